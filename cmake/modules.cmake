@@ -1,0 +1,58 @@
+# Functions that declare the project's modules and their tests.
+
+# Lets TARGET and whatever links it include the current folder's headers as "folder/name.h".
+# Each module has an include root of its own, holding one link, so including a header of a module
+# that is not linked fails to compile. That is what enforces the layering.
+function(framelens_publish_headers target scope)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
+  set(root ${PROJECT_BINARY_DIR}/modules/${target})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${root}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  target_include_directories(${target} ${scope} $<BUILD_INTERFACE:${root}>)
+endfunction()
+
+# framelens_unit_tests(NAME SOURCES ... USES ...) builds NAME_test from GoogleTest sources.
+function(framelens_unit_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  if(NOT FRAMELENS_TESTS OR NOT arg_SOURCES)
+    return()
+  endif()
+  add_executable(${name}_test ${arg_SOURCES})
+  target_link_libraries(${name}_test PRIVATE
+    ${arg_USES} framelens_sanitizers GTest::gmock GTest::gtest_main)
+  # Optimising GoogleTest's macros doubles the time that a test takes to compile.
+  target_compile_options(${name}_test PRIVATE -O0)
+  set_target_properties(${name}_test PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/unit)
+  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST)
+endfunction()
+
+# framelens_module(NAME SOURCES ... [USES ...] [PRIVATE_USES ...] [TESTS ...]) declares the static
+# library framelens_NAME for the current folder.
+function(framelens_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES;PRIVATE_USES;TESTS")
+  add_library(framelens_${name} STATIC ${arg_SOURCES})
+  framelens_publish_headers(framelens_${name} PUBLIC)
+  target_link_libraries(framelens_${name}
+    PUBLIC ${arg_USES} framelens_sanitizers PRIVATE ${arg_PRIVATE_USES})
+  framelens_unit_tests(${name} SOURCES ${arg_TESTS} USES framelens_${name} ${arg_PRIVATE_USES})
+endfunction()
+
+# Makes TARGET fit to be loaded into any game: it needs only libc, exports only what the version
+# script EXPORTS names, and is never unloaded, since thread-exit and fork handlers point into it.
+function(framelens_injected_library target exports)
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON LINK_DEPENDS ${exports})
+  target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
+  target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
+    LINKER:--version-script=${exports},--gc-sections,--as-needed,-z,nodelete,-z,now)
+endfunction()
+
+# Adds tests/NAME_test.py, which drives the built command as a user would.
+function(framelens_end_to_end_test name)
+  add_test(NAME e2e.${name}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
+  set_tests_properties(e2e.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "FRAMELENS_BUILD=${PROJECT_BINARY_DIR};FRAMELENS_SANITIZE=${FRAMELENS_SANITIZE};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+endfunction()

@@ -1,0 +1,53 @@
+// What /proc says about other processes. A process may end at any moment, so everything here
+// answers with nothing rather than with an error.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace framelens {
+
+struct ProcessStat {
+  int pid = 0;
+  int parent = 0;
+  std::string name;
+  bool zombie = false;
+  uint64_t cpu_ticks = 0;
+};
+
+struct CodeMapping {
+  uint64_t start = 0;
+  uint64_t end = 0;
+  uint64_t file_offset = 0;
+  std::string path;  // Empty for anonymous memory.
+};
+
+std::optional<ProcessStat> parse_process_stat(std::string_view line);
+std::optional<ProcessStat> process_stat(int pid);
+
+// Every process beneath `root` that has not ended, parents before their children.
+std::vector<ProcessStat> descendants_of(int root);
+bool is_descendant(int pid, int root);
+
+std::vector<int> threads_of(int pid);
+std::vector<int> descriptors_of(int pid);
+std::string thread_name(int pid, int tid);
+std::vector<std::string> command_line_of(int pid);
+
+// The id, as we see it, of the thread of `pid` that calls itself `inner_tid` in its PID namespace.
+std::optional<int> outer_tid(int pid, int inner_tid);
+
+// The executable mappings in the text of /proc/PID/maps.
+std::vector<CodeMapping> parse_code_mappings(std::string_view maps);
+std::vector<CodeMapping> code_mappings_of(int pid);
+
+// The target of a symbolic link, or nothing.
+std::string read_link(const std::string& path);
+
+// The first line of a small file such as a sysctl, or nothing.
+std::string first_line_of(const std::string& path);
+
+}  // namespace framelens
