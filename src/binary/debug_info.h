@@ -1,0 +1,56 @@
+// Functions, inlined calls and lines from the DWARF of one module.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <unordered_map>
+#include <vector>
+
+#include "binary/debug_files.h"
+#include "binary/declaration_printer.h"
+#include "binary/dwarf_file.h"
+#include "binary/function_index.h"
+#include "binary/line_table.h"
+#include "binary/source_frame.h"
+#include "binary/symbol_table.h"
+
+namespace framelens::binary {
+
+// Opening reads only the first entry of each unit. A unit is indexed when an address falls in it.
+// For one thread.
+class DebugInfo {
+ public:
+  // `symbols` and `search` must outlive this.
+  DebugInfo(const std::shared_ptr<const ElfImage>& file, const SymbolTable& symbols,
+            const SymbolSearch& search);
+
+  bool empty() const { return unit_ranges_.entries().empty(); }
+
+  // Innermost first. The last frame's function is empty where DWARF has only a line.
+  std::vector<SourceFrame> resolve(uint64_t address);
+
+ private:
+  struct IndexedUnit {
+    std::unique_ptr<DwarfFile> split_file;
+    DwarfUnit* entries;  // In the split file, if there is one.
+    LineTable lines;
+    FunctionIndex functions;
+  };
+
+  IndexedUnit& indexed(DwarfUnit& unit);
+  DwarfUnit* open_split_unit(DwarfUnit& skeleton, std::unique_ptr<DwarfFile>& split_file) const;
+  std::vector<SourceFrame> resolve_in(IndexedUnit& unit, uint64_t address);
+  const FunctionName& name_of(const Die& scope, IndexedUnit& unit);
+  FunctionName make_name(const Die& scope, const Die& declaration, IndexedUnit& unit);
+
+  const SymbolTable& symbols_;
+  const SymbolSearch& search_;
+  DwarfFile file_;
+  RangeIndex<DwarfUnit*> unit_ranges_;
+  std::unordered_map<const DwarfUnit*, IndexedUnit> units_;
+  // By declaration, which is what gives all copies of a function one name.
+  std::unordered_map<const void*, FunctionName> names_;
+  DeclarationPrinter printer_;
+};
+
+}  // namespace framelens::binary

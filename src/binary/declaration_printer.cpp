@@ -1,0 +1,200 @@
+#include "binary/declaration_printer.h"
+
+#include <dwarf.h>
+
+#include <algorithm>
+#include <array>
+
+#include "binary/function_index.h"
+
+namespace framelens::binary {
+namespace {
+
+constexpr int kStepsPerName = 300;
+
+// GCC's spelling, and the demangler's.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 7> kBaseTypes = {{
+    {"short int", "short"},
+    {"short unsigned int", "unsigned short"},
+    {"long int", "long"},
+    {"long unsigned int", "unsigned long"},
+    {"long long int", "long long"},
+    {"long long unsigned int", "unsigned long long"},
+    {"__int128 unsigned", "unsigned __int128"},
+}};
+
+bool is_class(uint32_t tag) {
+  return tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type;
+}
+
+bool is_scope(uint32_t tag) {
+  return is_class(tag) || tag == DW_TAG_namespace || tag == DW_TAG_subprogram;
+}
+
+// Looks through typedefs, and through const and volatile, which it reports.
+Die unqualified(Die type, bool* is_const = nullptr) {
+  for (int links = 0; links < 32; ++links) {
+    const uint32_t tag = type.tag();
+    const Die next = type.reference(DW_AT_type);
+    if (tag == DW_TAG_const_type && is_const) *is_const = true;
+    // A typedef gives its name to an unnamed class.
+    const bool is_alias =
+        tag == DW_TAG_typedef && !(is_class(next.tag()) && !next.attribute(DW_AT_name));
+    if (!is_alias && tag != DW_TAG_const_type && tag != DW_TAG_volatile_type &&
+        tag != DW_TAG_restrict_type) {
+      break;
+    }
+    type = next;
+  }
+  return type;
+}
+
+bool is_const_method(const Die& function) {
+  for (const Die& child : function.children()) {
+    if (child.tag() != DW_TAG_formal_parameter) continue;
+    bool is_const = false;
+    if (child.attribute(DW_AT_artificial)) {
+      unqualified(unqualified(child.reference(DW_AT_type)).reference(DW_AT_type), &is_const);
+    }
+    return is_const;
+  }
+  return false;
+}
+
+std::string base_type_name(std::string_view name) {
+  for (const auto& [spelling, usual] : kBaseTypes) {
+    if (name == spelling) return std::string(usual);
+  }
+  return std::string(name);
+}
+
+}  // namespace
+
+std::string_view linkage_name_of(Die function) {
+  for (int links = 0; function && links < 16; ++links) {
+    for (const uint16_t attribute : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
+      if (const auto name = function.string(attribute); !name.empty()) return name;
+    }
+    const Die origin = function.reference(DW_AT_abstract_origin);
+    function = origin ? origin : function.reference(DW_AT_specification);
+  }
+  return {};
+}
+
+FunctionName DeclarationPrinter::name_of(const Die& declaration) {
+  budget_ = kStepsPerName;
+  if (has_c_linkage(declaration)) return {std::string(declaration.string(DW_AT_name))};
+  return {qualified_name(declaration), signature(declaration)};
+}
+
+const DeclarationPrinter::Outline& DeclarationPrinter::outline_of(DwarfUnit& unit) {
+  Outline& outline = outlines_[&unit];
+  if (!outline.scopes.empty()) return outline;
+  outline.scopes.push_back({0, ~uint64_t{0}, 0});
+  std::vector<std::pair<size_t, size_t>> open = {{0, 0}};  // Depth and index.
+  unit.root().for_each_descendant([&](const Die& die, size_t depth) {
+    for (; open.back().first >= depth; open.pop_back()) {
+      outline.scopes[open.back().second].last = die.offset() - 1;
+    }
+    if (die.tag() == DW_TAG_base_type || die.tag() == DW_TAG_formal_parameter) {
+      outline.has_types = true;
+    }
+    if (!is_scope(die.tag())) return;
+    outline.scopes.push_back({die.offset(), ~uint64_t{0}, open.back().second});
+    open.emplace_back(depth, outline.scopes.size() - 1);
+  });
+  return outline;
+}
+
+Die DeclarationPrinter::parent_of(const Die& die) {
+  const std::vector<Scope>& scopes = outline_of(die.unit()).scopes;
+  size_t index =
+      std::ranges::lower_bound(scopes, die.offset(), {}, &Scope::offset) - scopes.begin() - 1;
+  while (scopes[index].last < die.offset()) index = scopes[index].parent;
+  return index == 0 ? Die() : die.unit().die_at(scopes[index].offset);
+}
+
+// An external function would have a mangled name, unless a local type is part of it.
+bool DeclarationPrinter::has_c_linkage(const Die& function) {
+  return function.attribute(DW_AT_external) && linkage_name_of(function).empty() &&
+         function.string(DW_AT_name).find('<') == std::string_view::npos && !parent_of(function);
+}
+
+std::string DeclarationPrinter::qualified_name(const Die& die) {
+  if (--budget_ < 0) return "?";
+  std::string name;
+  const Die parent = parent_of(die);
+  const std::string_view mangled = parent.tag() == DW_TAG_subprogram ? linkage_name_of(parent) : "";
+  if (is_mangled(mangled)) {
+    const FunctionName outer = demangle(mangled);
+    name = outer.function + outer.parameters + "::";
+  } else if (const Die scope = declaration_of(parent)) {
+    name = qualified_name(scope);
+    if (scope.tag() == DW_TAG_subprogram && !has_c_linkage(scope)) name += signature(scope);
+    name += "::";
+  }
+  if (const std::string_view own = die.string(DW_AT_name); !own.empty()) return name.append(own);
+  return name + (die.tag() == DW_TAG_namespace ? "(anonymous namespace)" : unnamed_type(die));
+}
+
+// DWARF does not hold the number that the demangler gives a lambda, so its line stands in.
+std::string DeclarationPrinter::unnamed_type(const Die& type) {
+  for (const Die& member : type.children()) {
+    if (!member.string(DW_AT_name).starts_with("operator()")) continue;
+    const uint64_t line = type.attribute(DW_AT_decl_line).number;
+    return "{lambda(" + parameter_types(member) + (line ? "):" + std::to_string(line) : ")") + "}";
+  }
+  return "{unnamed type}";
+}
+
+std::string DeclarationPrinter::type_name(const Die& type, const std::string& declarator) {
+  if (--budget_ < 0) return "?";
+  bool is_const = false;
+  const Die bare = unqualified(type, &is_const);
+  const std::string rest = (is_const ? " const" : "") + declarator;
+  const std::string bracketed = rest.empty() ? " " : " (" + rest + ")";
+  const Die target = bare.reference(DW_AT_type);
+  switch (bare.tag()) {
+    case 0:
+      return "void" + rest;
+    case DW_TAG_base_type:
+      return base_type_name(bare.string(DW_AT_name)) + rest;
+    case DW_TAG_pointer_type:
+      return type_name(target, "*" + rest);
+    case DW_TAG_reference_type:
+      return type_name(target, "&" + rest);
+    case DW_TAG_rvalue_reference_type:
+      return type_name(target, "&&" + rest);
+    case DW_TAG_ptr_to_member_type:
+      return type_name(target,
+                       " " + type_name(bare.reference(DW_AT_containing_type), "::*" + rest));
+    case DW_TAG_subroutine_type:
+      return type_name(target, bracketed + signature(bare));
+    case DW_TAG_array_type:
+      return type_name(target, bracketed + "[]");
+    default:
+      return qualified_name(declaration_of(bare)) + rest;
+  }
+}
+
+std::string DeclarationPrinter::parameter_types(const Die& function) {
+  std::string list;
+  if (--budget_ < 0) return "?";
+  for (const Die& child : function.children()) {
+    std::string item;
+    if (child.tag() == DW_TAG_unspecified_parameters) item = "...";
+    if (child.tag() == DW_TAG_GNU_formal_parameter_pack) item = parameter_types(child);
+    if (child.tag() == DW_TAG_formal_parameter && !child.attribute(DW_AT_artificial)) {
+      item = type_name(unqualified(child.reference(DW_AT_type)));
+    }
+    if (!item.empty()) list.append(list.empty() ? "" : ", ").append(item);
+  }
+  return list;
+}
+
+std::string DeclarationPrinter::signature(const Die& function) {
+  if (!outline_of(function.unit()).has_types) return {};
+  return "(" + parameter_types(function) + (is_const_method(function) ? ") const" : ")");
+}
+
+}  // namespace framelens::binary

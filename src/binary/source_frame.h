@@ -1,0 +1,18 @@
+// A place in the source code.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace framelens::binary {
+
+struct SourceFrame {
+  std::string function;    // Demangled and qualified, with no return type.
+  std::string parameters;  // Such as "(int) const". Empty for C.
+  std::string file;        // Empty if unknown.
+  uint32_t line = 0;       // 0 if unknown.
+
+  bool operator==(const SourceFrame&) const = default;
+};
+
+}  // namespace framelens::binary

@@ -1,0 +1,46 @@
+// The function symbols of one .symtab or .dynsym.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <unordered_map>
+
+#include "binary/elf_image.h"
+#include "binary/range_index.h"
+
+namespace framelens::binary {
+
+struct Symbol {
+  std::string_view name;
+  uint64_t start;
+  bool sized;  // If not, it is taken to reach the next symbol, which is only a guess.
+};
+
+// Must not outlive its image.
+class SymbolTable {
+ public:
+  SymbolTable() = default;
+  // `type` is SHT_SYMTAB or SHT_DYNSYM.
+  SymbolTable(const ElfImage& image, uint32_t type);
+
+  bool empty() const { return symbols_.entries().empty(); }
+
+  // Of several names for one function, gives the one that callers are likeliest to have written.
+  std::optional<Symbol> find(uint64_t address) const;
+
+  // The better known alias of an internal name, as malloc is of __libc_malloc; otherwise `name`.
+  std::string_view public_name(std::string_view name) const;
+
+ private:
+  struct Entry {
+    uint32_t name;
+    bool sized;
+  };
+
+  Bytes names_;
+  RangeIndex<Entry> symbols_;
+  std::unordered_map<std::string_view, std::string_view> public_names_;
+};
+
+}  // namespace framelens::binary

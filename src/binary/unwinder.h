@@ -1,0 +1,59 @@
+// Turns a sample's registers and copy of the stack into code addresses.
+//
+// It follows call frame information, so programs need no frame pointers. It is fast because it
+// caches one small rule per address and tracks only rip, rsp and rbp; the rare stack that needs
+// another register is walked a second time with all of them. Code without call frame information
+// is crossed by its frame pointer. It never reads the process itself, only the copy and the files.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "binary/address_space.h"
+
+namespace framelens::binary {
+
+class RuleCache;
+
+struct Registers {
+  // rax rdx rcx rbx rsi rdi rbp rsp r8 ... r15 rip
+  std::array<uint64_t, 17> dwarf;
+};
+
+// An address to look up: exact for the leaf and for a frame that a signal interrupted, and the
+// return address less one for a caller. It is an ELF virtual address where the mapping has an
+// image, and a file offset where it has none. A leaf in no mapping is {kNoModule, rip}.
+struct CodeAddress {
+  uint32_t module;
+  uint64_t address;
+
+  bool operator==(const CodeAddress&) const = default;
+};
+
+enum class StackEnd {
+  kComplete,    // Reached the first function of the thread or fiber.
+  kOutOfStack,  // Ran past the copied bytes.
+  kNoUnwindInfo,
+};
+
+// For one thread, and any number of address spaces.
+class Unwinder {
+ public:
+  Unwinder();
+  Unwinder(Unwinder&&) noexcept;
+  Unwinder& operator=(Unwinder&&) noexcept;
+  ~Unwinder();
+
+  // `stack` is a copy of memory from rsp upwards. Clears `frames`, then fills it, leaf first.
+  // Every caller lies in a mapping of `space`. Ends on any input.
+  StackEnd unwind(const AddressSpace& space, const Registers& registers,
+                  std::span<const uint8_t> stack, std::vector<CodeAddress>& frames);
+
+ private:
+  std::unique_ptr<RuleCache> rules_;
+};
+
+}  // namespace framelens::binary
