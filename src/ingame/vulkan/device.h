@@ -1,0 +1,80 @@
+// What the layer knows of the game's instances and devices.
+#pragma once
+
+#include <vulkan/vk_layer.h>
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "ingame/vulkan/block_pool.h"
+#include "ingame/vulkan/functions.h"
+#include "ingame/vulkan/handle_map.h"
+#include "ingame/vulkan/notes.h"
+#include "ingame/vulkan/object_names.h"
+#include "ingame/vulkan/recording.h"
+
+namespace framelens::vulkan {
+
+class Queue;
+
+struct Instance {
+  VkInstance handle;
+  InstanceFunctions next;
+};
+
+struct Family {
+  uint32_t timestamp_bits;
+  std::optional<Note> obstacle;  // Why work on its queues cannot be timed.
+};
+
+// Only pools whose command buffers can be timed are known.
+struct CommandPool {
+  std::unordered_set<VkCommandBuffer> buffers;
+};
+
+struct CommandBuffer {
+  bool secondary;
+  std::shared_ptr<Recording> recording;  // Null if this recording of it is not timed.
+  std::optional<Note> why_untimed;
+  // Keeps the queries that the buffer still writes from being lent to another.
+  std::shared_ptr<Recording> spoilt_recording;
+  const Queue* last_queue;  // Kept only for simultaneous use.
+
+  // The state while the game records it.
+  bool in_pass;
+  bool pass_will_suspend;
+  VkPipeline compute_pipeline;
+  std::vector<std::string> labels;
+};
+
+// The members above `blocks` are set when the device is made, and then only read.
+struct Device {
+  const Instance* instance;
+  VkDevice handle;
+  DeviceFunctions next;
+  PFN_vkSetDeviceLoaderData set_loader_data;
+  PFN_vkGetCalibratedTimestampsEXT read_clocks;  // Null where the driver cannot calibrate.
+  VkPhysicalDeviceProperties properties;
+  std::vector<Family> families;
+
+  std::unique_ptr<BlockPool> blocks;  // Outlives the members below, which hold its leases.
+  std::vector<std::unique_ptr<Queue>> queues;
+  HandleMap<VkQueue, Queue*> queues_by_handle;
+  HandleMap<VkCommandPool, CommandPool> command_pools;
+  HandleMap<VkCommandBuffer, CommandBuffer> command_buffers;
+  HandleMap<VkSwapchainKHR, VkSurfaceKHR> surfaces;
+  ObjectNames names;
+};
+
+inline constinit DispatchMap<Instance> instances;
+inline constinit DispatchMap<Device> devices;
+
+// `handle` is a VkInstance or a VkPhysicalDevice.
+inline Instance& instance_of(const void* handle) { return *instances.find(handle); }
+// `handle` is a VkDevice, a VkQueue or a VkCommandBuffer.
+inline Device& device_of(const void* handle) { return *devices.find(handle); }
+
+}  // namespace framelens::vulkan

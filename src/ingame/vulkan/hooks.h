@@ -1,0 +1,83 @@
+// The Vulkan functions that the layer intercepts, and helpers for writing them.
+//
+// Every hook makes the game's call, whatever happens to the layer's own work, and returns the
+// result of that call. None lets an exception out.
+#pragma once
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <exception>
+#include <string_view>
+#include <vector>
+
+#include "ingame/vulkan/notes.h"
+
+namespace framelens::vulkan {
+
+// Each returns its file's hook for the function called `name`, or null.
+PFN_vkVoidFunction find_command_hook(std::string_view name);
+PFN_vkVoidFunction find_device_hook(std::string_view name);
+PFN_vkVoidFunction find_object_hook(std::string_view name);
+PFN_vkVoidFunction find_present_hook(std::string_view name);
+PFN_vkVoidFunction find_submit_hook(std::string_view name);
+
+// Hooks of functions that take no device.
+VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
+                       const VkAllocationCallbacks* allocator, VkDevice* handle);
+void destroy_surface(VkInstance instance, VkSurfaceKHR surface,
+                     const VkAllocationCallbacks* allocator);
+
+// A line of a find_*_hook function. The cast checks the hook's signature.
+#define FRAMELENS_HOOK(function, ...)          \
+  if (name == "vk" #function)                  \
+  return reinterpret_cast<PFN_vkVoidFunction>( \
+      static_cast<decltype(DeviceFunctions::function)>(__VA_ARGS__))
+
+// The same for a template that is given the function to call next, as aliases need.
+#define FRAMELENS_HOOK_TEMPLATE(function, hook) \
+  FRAMELENS_HOOK(function, hook<&DeviceFunctions::function>)
+
+// Runs the layer's own `work`. Returns false, and tells the user, if memory ran out.
+template <typename Work>
+bool guarded(const Work& work) {
+  try {
+    work();
+    return true;
+  } catch (const std::exception&) {
+    say(Note::kOutOfMemory);
+    return false;
+  }
+}
+
+// The first structure of this type in a pNext chain, or null.
+template <typename Struct>
+const Struct* find_in_chain(const void* chain, VkStructureType type) {
+  const auto* link = static_cast<const VkBaseInStructure*>(chain);
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<const Struct*>(link);
+}
+
+// The loader's VkLayerInstanceCreateInfo or VkLayerDeviceCreateInfo for `function`, or null. The
+// loader expects each layer to edit it.
+template <typename Struct, typename Function>
+Struct* find_loader_info(const void* chain, VkStructureType type, Function function) {
+  const auto* info = find_in_chain<Struct>(chain, type);
+  while (info != nullptr && info->function != function) {
+    info = find_in_chain<Struct>(info->pNext, type);
+  }
+  return const_cast<Struct*>(info);
+}
+
+// The extensions of a VkInstanceCreateInfo or VkDeviceCreateInfo, and `extra` unless that is null.
+template <typename CreateInfo>
+std::vector<const char*> with_extension(const CreateInfo& info, const char* extra) {
+  std::vector<const char*> names(info.ppEnabledExtensionNames,
+                                 info.ppEnabledExtensionNames + info.enabledExtensionCount);
+  if (extra != nullptr && std::count(names.begin(), names.end(), std::string_view(extra)) == 0) {
+    names.push_back(extra);
+  }
+  return names;
+}
+
+}  // namespace framelens::vulkan

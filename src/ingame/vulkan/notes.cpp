@@ -1,0 +1,61 @@
+#include "ingame/vulkan/notes.h"
+
+#include <array>
+#include <atomic>
+#include <string_view>
+
+#include "ingame/runtime/runtime.h"
+
+namespace framelens::vulkan {
+namespace {
+
+constinit std::array<std::atomic<uint64_t>, static_cast<size_t>(Note::kCount)> said_in_epoch{};
+
+std::string_view text_of(Note note) {
+  switch (note) {
+    case Note::kOutOfMemory:
+      return "Some GPU work is not timed, because there was no memory for its timestamps.";
+    case Note::kNoTimestamps:
+      return "Work on one queue is not timed, because the driver has no timestamps there.";
+    case Note::kNoQueryCopies:
+      return "Work on transfer-only and video queues is not timed, because they cannot copy "
+             "timestamps. Submit it to a graphics or compute queue to see it.";
+    case Note::kDeviceGroup:
+      return "Work on a device made of several GPUs is not timed. Run the game on one GPU.";
+    case Note::kProtected:
+      return "Protected submits are not timed, because Vulkan allows no queries in them.";
+    case Note::kUnknownSubmitStructure:
+      return "Some submits are not timed, because an unknown structure precedes their "
+             "VkDeviceGroupSubmitInfo. Put that one first in the pNext chain.";
+    case Note::kTooManyInFlight:
+      return "Some submits are not timed, because thousands were waiting on one queue at once.";
+    case Note::kRecordedEarlier:
+      return "Passes and dispatches are missing from command buffers that the game recorded "
+             "before profiling began. Start the game with framelens record.";
+    case Note::kRepeatedWhileSuspended:
+      return "Some passes and dispatches are not timed, because their command buffer ran again "
+             "while a render pass was suspended, when no timestamps can be saved.";
+    case Note::kSharedBetweenQueues:
+      return "A simultaneous-use command buffer ran on several queues. Where those runs overlap, "
+             "a pass or dispatch may have the times of the other run.";
+    case Note::kImpossibleTimestamps:
+      return "Some GPU work is left out, because the driver gave it impossible timestamps.";
+    case Note::kDeviceLost:
+      return "The Vulkan device was lost, and with it the times of unfinished work.";
+    case Note::kCount:
+      break;
+  }
+  return {};
+}
+
+}  // namespace
+
+void say(Note note) {
+  if (!runtime::recording()) return;
+  std::atomic<uint64_t>& said = said_in_epoch[static_cast<size_t>(note)];
+  const uint64_t epoch = runtime::session_epoch();
+  if (said.exchange(epoch) == epoch) return;
+  if (runtime::emit(wire::GpuNote{}, text_of(note)) == 0) said = 0;
+}
+
+}  // namespace framelens::vulkan
