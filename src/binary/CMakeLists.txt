@@ -17,4 +17,12 @@ framelens_module(binary
     # Names
     demangle.cpp perf_map.cpp plt_stubs.cpp symbol_table.cpp symbolizer.cpp
   USES framelens_base
-  PRIVATE_USES PkgConfig::deflate PkgConfig::zstd ${FRAMELENS_IBERTY} ${CMAKE_DL_LIBS})
+  PRIVATE_USES PkgConfig::deflate PkgConfig::zstd ${FRAMELENS_IBERTY} ${CMAKE_DL_LIBS}
+  TESTS symbolizer_test.cpp unwinder_test.cpp)
+
+if(FRAMELENS_TESTS)
+  add_subdirectory(fixtures)
+  add_dependencies(binary_test binary_fixtures)
+  target_compile_definitions(binary_test PRIVATE
+    FRAMELENS_FIXTURES="${CMAKE_CURRENT_BINARY_DIR}/fixtures")
+endif()
