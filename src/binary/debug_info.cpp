@@ -34,11 +34,13 @@ DebugInfo::DebugInfo(const std::shared_ptr<const ElfImage>& file, const SymbolTa
     : symbols_(symbols), search_(search), file_(file, {}, open_supplement(*file, search)) {
   // .debug_aranges would not do, since Clang leaves its units out of it.
   std::vector<AddressRange> ranges;
-  size_t count = 0;
-  for (DwarfUnit& unit : file_.units()) {
+  // Several units may claim an inline function. The linker kept the first one's code, and the
+  // index prefers what is added last.
+  for (size_t index = file_.units().size(); index-- > 0;) {
+    DwarfUnit& unit = file_.units()[index];
     unit.peek_code_ranges(ranges);
     for (const AddressRange& range : ranges) unit_ranges_.add(range, &unit);
-    if (++count % kUnitsBetweenReleases == 0) file->release_pages();
+    if ((index + 1) % kUnitsBetweenReleases == 0) file->release_pages();
   }
   unit_ranges_.finish();
 }

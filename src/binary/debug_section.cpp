@@ -31,7 +31,6 @@ void* map_memory(uint64_t size) {
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED) return memory;
   // Taking the page faults one by one costs nearly as much as decompressing.
-  madvise(memory, size, MADV_HUGEPAGE);
   if (size <= kLargestInMemory) madvise(memory, size, MADV_POPULATE_WRITE);
   return memory;
 }

@@ -14,28 +14,27 @@ namespace {
 // Loaded on first use, since it pulls in libcurl and some thirty other libraries.
 struct Library {
   void* handle = dlopen("libdebuginfod.so.1", RTLD_LAZY | RTLD_LOCAL);
-  bool complete = handle != nullptr;
+  decltype(&debuginfod_begin) begin = nullptr;
+  decltype(&debuginfod_end) end = nullptr;
+  decltype(&debuginfod_find_debuginfo) find_debuginfo = nullptr;
+  decltype(&debuginfod_set_progressfn) set_progressfn = nullptr;
+  decltype(&debuginfod_set_user_data) set_user_data = nullptr;
+  decltype(&debuginfod_get_user_data) get_user_data = nullptr;
+  bool complete = handle && bind(begin, "debuginfod_begin") && bind(end, "debuginfod_end") &&
+                  bind(find_debuginfo, "debuginfod_find_debuginfo") &&
+                  bind(set_progressfn, "debuginfod_set_progressfn") &&
+                  bind(set_user_data, "debuginfod_set_user_data") &&
+                  bind(get_user_data, "debuginfod_get_user_data");
 
   template <typename Function>
-  Function* find(const char* name) {
-    void* address = handle ? dlsym(handle, name) : nullptr;
-    if (!address) complete = false;
-    return reinterpret_cast<Function*>(address);
+  bool bind(Function*& function, const char* name) const {
+    function = reinterpret_cast<Function*>(dlsym(handle, name));
+    return function != nullptr;
   }
-
-#define FRAMELENS_IMPORT(name) \
-  decltype(&debuginfod_##name) name = find<decltype(debuginfod_##name)>("debuginfod_" #name)
-  FRAMELENS_IMPORT(begin);
-  FRAMELENS_IMPORT(end);
-  FRAMELENS_IMPORT(find_debuginfo);
-  FRAMELENS_IMPORT(set_progressfn);
-  FRAMELENS_IMPORT(set_user_data);
-  FRAMELENS_IMPORT(get_user_data);
-#undef FRAMELENS_IMPORT
 };
 
 const Library& library() {
-  static const Library instance;
+  static Library instance;
   return instance;
 }
 

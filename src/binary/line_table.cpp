@@ -8,7 +8,7 @@
 namespace framelens::binary {
 namespace {
 
-constexpr unsigned kRowsPerCheckpoint = 48;
+constexpr unsigned kRowsPerCheckpoint = 32;
 constexpr LineTable::Position kFirstPosition{1, 1};
 
 // Units spell the path of one header in different ways, and its lines should add up.
@@ -40,8 +40,9 @@ void LineTable::run(uint64_t address, Checkpoint from, Row row) const {
     const uint8_t operation = reader.u8();
     if (operation >= first_special_) {
       const unsigned special = operation - first_special_;
-      address += uint64_t{special / line_range_} * instruction_size_;
-      position.line += line_base_ + special % line_range_;
+      const unsigned instructions = special * line_range_inverse_ >> 16;
+      address += uint64_t{instructions} * instruction_size_;
+      position.line += line_base_ + special - instructions * line_range_;
       if (!row(address, Checkpoint{reader.offset(), position}, false)) return;
       continue;
     }
@@ -93,7 +94,10 @@ LineTable::LineTable(DwarfUnit& unit) : compile_folder_(unit.root().string(DW_AT
   uint64_t start = 0;
   Checkpoint last{};
   run(0, {0, kFirstPosition}, [&](uint64_t address, Checkpoint here, bool ends_sequence) {
-    if (rows > 0 && ++rows <= kRowsPerCheckpoint && !ends_sequence) return true;
+    if (rows > 0 && rows < kRowsPerCheckpoint && !ends_sequence) {
+      ++rows;
+      return true;
+    }
     if (rows == 0) {
       discarded = is_discarded(address);
     } else if (!discarded) {
@@ -123,6 +127,7 @@ bool LineTable::read_header(DwarfUnit& unit, uint64_t offset) {
   first_special_ = header.u8();
   operand_counts_ = header.bytes(first_special_ - 1);
   if (!header.ok() || line_range_ == 0) return false;
+  line_range_inverse_ = (1U << 16) / line_range_ + 1;
   if (version >= 5) {
     folders_ = read_entries(header, unit, offset_size);
     files_ = read_entries(header, unit, offset_size);

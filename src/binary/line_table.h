@@ -54,6 +54,7 @@ class LineTable {
   uint8_t instruction_size_ = 1;
   int8_t line_base_ = 0;
   uint8_t line_range_ = 1;
+  uint32_t line_range_inverse_ = 0;  // In 16.16 fixed point; divides any byte exactly.
   uint8_t first_special_ = 1;
   RangeIndex<Checkpoint> checkpoints_;
 };

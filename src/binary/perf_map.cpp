@@ -49,9 +49,9 @@ void PerfMap::refresh() {
 }
 
 std::optional<std::string> PerfMap::resolve(uint64_t address) const {
-  auto entry = entries_.upper_bound(address);
-  if (entry == entries_.begin() || (--entry)->second.end <= address) return std::nullopt;
-  return entry->second.name;
+  const auto next = entries_.upper_bound(address);
+  if (next == entries_.begin() || std::prev(next)->second.end <= address) return std::nullopt;
+  return std::prev(next)->second.name;
 }
 
 void PerfMap::add_line(std::string_view line) {
@@ -67,10 +67,12 @@ void PerfMap::add_line(std::string_view line) {
 }
 
 void PerfMap::split_at(uint64_t address) {
-  auto entry = entries_.lower_bound(address);
-  if (entry == entries_.begin() || (--entry)->second.end <= address) return;
-  entries_.emplace(address, entry->second);
-  entry->second.end = address;
+  const auto next = entries_.lower_bound(address);
+  if (next == entries_.begin()) return;
+  Entry& entry = std::prev(next)->second;
+  if (entry.end <= address) return;
+  entries_.emplace(address, entry);
+  entry.end = address;
 }
 
 }  // namespace framelens::binary

@@ -45,7 +45,8 @@ class RangeIndex {
   const Entry* find(uint64_t address, Accept accept) const {
     auto entry = std::partition_point(entries_.begin(), entries_.end(),
                                       [&](const Entry& e) { return e.range.start <= address; });
-    while (entry != entries_.begin() && (--entry)->reach > address) {
+    while (entry != entries_.begin() && entry[-1].reach > address) {
+      --entry;
       if (entry->range.end > address && accept(*entry)) return &*entry;
     }
     return nullptr;
