@@ -75,7 +75,10 @@ void step_through_leaf() { step_through("stacks", "lazy_call"); }
 
 class Unwinding : public testing::Test {
  protected:
-  Unwinding() {
+  void SetUp() override {
+#ifdef __SANITIZE_THREAD__
+    GTEST_SKIP() << "ThreadSanitizer wraps signal handlers, and cannot be single-stepped";
+#endif
     samples.clear();
     ask_glibc = false;
   }
