@@ -35,8 +35,8 @@ void destroy_surface(VkInstance instance, VkSurfaceKHR surface,
       static_cast<decltype(DeviceFunctions::function)>(__VA_ARGS__))
 
 // The same for a template that is given the function to call next, as aliases need.
-#define FRAMELENS_HOOK_TEMPLATE(function, hook) \
-  FRAMELENS_HOOK(function, hook<&DeviceFunctions::function>)
+#define FRAMELENS_HOOK_TEMPLATE(function, ...) \
+  FRAMELENS_HOOK(function, __VA_ARGS__<&DeviceFunctions::function>)
 
 // Runs the layer's own `work`. Returns false, and tells the user, if memory ran out.
 template <typename Work>
