@@ -41,7 +41,6 @@ struct CommandBuffer {
   std::optional<Note> why_untimed;
   // Keeps the queries that the buffer still writes from being lent to another.
   std::shared_ptr<Recording> spoilt_recording;
-  const Queue* last_queue;  // Kept only for simultaneous use.
 
   // The state while the game records it.
   bool in_pass;

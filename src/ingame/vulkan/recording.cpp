@@ -52,6 +52,14 @@ bool Recording::is_overwritten_by(const Recording& secondary) const {
          });
 }
 
+bool Recording::moves_to(const void* queue) const {
+  if (!may_repeat_ || marks_.empty()) return false;
+  const void* last = last_queue_.exchange(queue);
+  bool moves = last != nullptr && last != queue;
+  for (const auto& secondary : secondaries_) moves |= secondary->moves_to(queue);
+  return moves;
+}
+
 void Recording::save_from(const Recording& secondary) {
   const bool suspended = ends_suspended_.value_or(true);
   if (suspended) say(Note::kRepeatedWhileSuspended);

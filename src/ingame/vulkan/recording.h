@@ -1,6 +1,7 @@
 // The timestamps that the layer has added to one recording of a game's command buffer.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -58,6 +59,9 @@ class Recording {
   // Whether running this writes to where the timestamps of `segment` are.
   bool writes_to(const Segment& segment) const;
 
+  // Notes a submit to `queue`. Returns whether timestamps of this may still be written on another.
+  bool moves_to(const void* queue) const;
+
   std::span<const Segment> segments() const { return segments_; }
   std::span<const Mark> marks() const { return marks_; }
   std::string_view name_of(const Mark& mark) const {
@@ -76,6 +80,7 @@ class Recording {
   BlockPool& pool_;
   bool may_repeat_;
   std::optional<bool> ends_suspended_;
+  mutable std::atomic<const void*> last_queue_ = nullptr;
 
   std::vector<BlockLease> blocks_;
   std::vector<std::shared_ptr<const Recording>> secondaries_;

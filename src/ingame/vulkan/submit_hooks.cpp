@@ -129,15 +129,11 @@ std::shared_ptr<Recording> recording_to_run(Device& device, const Queue& queue,
                                             VkCommandBuffer handle) {
   std::shared_ptr<Recording> recording;
   std::optional<Note> note;
-  device.command_buffers.visit(handle, [&](CommandBuffer& buffer) {
+  device.command_buffers.visit(handle, [&](const CommandBuffer& buffer) {
     recording = buffer.recording;
-    if (!recording) {
-      note = buffer.why_untimed;
-    } else if (recording->may_repeat() && !recording->marks().empty()) {
-      const Queue* last = std::exchange(buffer.last_queue, &queue);
-      if (last != nullptr && last != &queue) note = Note::kSharedBetweenQueues;
-    }
+    note = buffer.why_untimed;
   });
+  if (recording && recording->moves_to(&queue)) note = Note::kSharedBetweenQueues;
   if (note) say(*note);
   return recording;
 }
