@@ -1,0 +1,5 @@
+framelens_module(capture
+  SOURCES batch.cpp chunk_encoder.cpp reader.cpp spans.cpp validator.cpp writer.cpp
+  USES framelens_base
+  PRIVATE_USES PkgConfig::zstd PkgConfig::xxhash
+  TESTS format_test.cpp)

@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "wire/ring.h"
 
@@ -65,9 +66,8 @@ class RingReader {
     }
   }
 
-  // How often the ring held something that no writer produces.
-  uint64_t damage() const { return damage_; }
-  uint64_t capacity_words() const { return shape_.capacity_words(); }
+  // How often, since the last call, the ring held something that no writer produces.
+  uint64_t take_damage() { return std::exchange(damage_, 0); }
 
  private:
   template <typename Sink>

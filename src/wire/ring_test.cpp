@@ -117,7 +117,7 @@ TEST(Ring, DeliversExactlyWhatItAcceptedAndEveryEnd) {
     game.end_all();
     ring.drain();
     ASSERT_TRUE(ring.seen.items == game.accepted) << "seed " << seed;
-    ASSERT_EQ(ring.reader.damage(), 0U) << "seed " << seed;
+    ASSERT_EQ(ring.reader.take_damage(), 0U) << "seed " << seed;
     refused += game.refused;
   }
   EXPECT_GT(refused, 10'000U) << "the rings were hardly ever full";
@@ -191,7 +191,7 @@ TEST(Ring, BothEndsSurviveStrayWritesAndThenCarryOn) {
       bytes[random() % (i % 50 == 0 ? 300 : 9 * kPageBytes)] = static_cast<uint8_t>(random());
       if (i % 25 == 0) ring.drain();
     }
-    damage += ring.reader.damage();
+    damage += ring.reader.take_damage();
     game.end_all();
     for (int i = 0; i < 5000; ++i) {
       ring.writer.write([] { return 9; }, Mark{}, "after");

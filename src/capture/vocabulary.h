@@ -1,0 +1,70 @@
+// The enumerations and names that a capture's rows use. Their values are part of the format.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace framelens::capture {
+
+namespace info {
+inline constexpr std::string_view kStartNs = "start_ns";
+inline constexpr std::string_view kCommand = "command";
+inline constexpr std::string_view kPid = "pid";
+inline constexpr std::string_view kOutcome = "outcome";
+inline constexpr std::string_view kRecorder = "recorder";
+inline constexpr std::string_view kUnixTime = "unix_time";
+inline constexpr std::string_view kKernel = "kernel";
+inline constexpr std::string_view kCores = "cores";
+inline constexpr std::string_view kClock = "clock";
+inline constexpr std::string_view kSampleIntervalNs = "sample_interval_ns";
+}  // namespace info
+
+namespace source {
+inline constexpr std::string_view kFrames = "frames";
+inline constexpr std::string_view kZones = "zones";
+inline constexpr std::string_view kMarks = "marks";
+inline constexpr std::string_view kCounters = "counters";
+inline constexpr std::string_view kGpu = "gpu";
+inline constexpr std::string_view kSamples = "samples";
+inline constexpr std::string_view kSwitches = "context-switches";
+}  // namespace source
+
+enum class SourceState : uint8_t {
+  kOn,
+  kOff,          // By the user's choice.
+  kUnavailable,  // The machine refused it.
+  kPartial,      // On, but known to miss something.
+};
+
+enum class LossReason : uint8_t {
+  kRingFull,
+  kKernelBufferFull,
+  kRingDamaged,   // Counts stretches of a ring, since what they held is unknown.
+  kUnmatchedEnd,  // A zone ended on a thread that had none open.
+};
+
+enum class ProcessEvent : uint8_t { kSeen, kFork, kExec, kExit };
+
+enum class ThreadEvent : uint8_t {
+  kKernelName,
+  kGameName,  // Given through the SDK. It wins over the kernel's.
+  kStart,
+  kExit,
+};
+
+enum class FrameOrigin : uint8_t { kSdk, kVulkanPresent };
+
+enum class StackEnd : uint8_t { kComplete, kOutOfStack, kNoUnwindInfo };
+
+// What a thread does from the switch on.
+enum class ThreadState : uint8_t { kRunning, kPreempted, kBlocked };
+
+enum class SymbolDetail : uint8_t { kNone, kDynamicSymbols, kSymbols, kDebugInfo };
+
+enum class GpuKind : uint8_t { kSubmit, kPass, kDispatch };
+
+// Modules that are not files.
+inline constexpr std::string_view kKernelModule = "[kernel]";
+inline constexpr std::string_view kJitModule = "[jit]";
+
+}  // namespace framelens::capture

@@ -1,0 +1,82 @@
+#include "capture/writer.h"
+
+#include "capture/batch.h"
+#include "capture/rows.h"
+
+namespace framelens::capture {
+namespace {
+
+constexpr size_t kMaxQueuedBytes = size_t{16} << 20;
+
+std::string file_header() {
+  FileHeader header{.version = kFormatVersion};
+  kFileMagic.copy(header.magic.data(), header.magic.size());
+  return {reinterpret_cast<const char*>(&header), sizeof(header)};
+}
+
+template <typename... Rows>
+void describe_tables(Batch& batch, const std::tuple<Rows...>* /*tag*/) {
+  (for_each_column<Rows>([&](size_t /*index*/, const auto& column) {
+     batch.add(SchemaRow{static_cast<uint16_t>(Rows::kTable.type), Rows::kTable.name, column.name,
+                         column.kEncoding});
+   }),
+   ...);
+  for (const std::string_view name : kSpanColumnNames) {
+    batch.add(
+        SchemaRow{static_cast<uint16_t>(ChunkType::kSpans), "spans", name, Encoding::kCustom});
+  }
+}
+
+}  // namespace
+
+Writer::Writer(UniqueFd file) : file_(std::move(file)) {
+  append(file_header());
+  Batch batch(*this);
+  describe_tables(batch, static_cast<const AllRows*>(nullptr));
+  batch.flush();
+  thread_ = std::thread([this] { write_until_finished(); });
+}
+
+Writer::~Writer() { (void)finish(); }
+
+void Writer::append(std::string chunk) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return queued_bytes_ < kMaxQueuedBytes; });
+  queued_bytes_ += chunk.size();
+  queue_.push_back(std::move(chunk));
+  lock.unlock();
+  changed_.notify_all();
+}
+
+Status Writer::finish() {
+  if (thread_.joinable()) {
+    {
+      const std::lock_guard lock(mutex_);
+      finishing_ = true;
+    }
+    changed_.notify_all();
+    thread_.join();
+  }
+  return status_;
+}
+
+void Writer::write_until_finished() {
+  for (;;) {
+    std::vector<std::string> chunks;
+    {
+      std::unique_lock lock(mutex_);
+      changed_.wait(lock, [&] { return finishing_ || !queue_.empty(); });
+      if (queue_.empty()) return;
+      chunks.swap(queue_);
+      queued_bytes_ = 0;
+    }
+    changed_.notify_all();
+    for (const std::string& chunk : chunks) {
+      if (status_) status_ = write_all(file_.get(), chunk);
+      if (status_) bytes_written_ += chunk.size();
+    }
+    failed_ = !status_;
+  }
+}
+
+}  // namespace framelens::capture
