@@ -1,0 +1,35 @@
+// What the user can choose about a recording.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace framelens::record {
+
+inline constexpr const char* kDefaultOutput = "capture.flens";
+
+struct SampleOptions {
+  bool samples = true;
+  bool switches = true;
+  int rate_hz = 1000;
+  std::vector<std::string> debug_folders;
+};
+
+struct Options {
+  // Exactly one of these two.
+  std::vector<std::string> command;
+  int pid = 0;
+
+  std::optional<std::string> output;
+  std::optional<int64_t> duration_ns;
+  bool keep_running = false;  // When the duration is over, leave a game that we started alone.
+  bool wait_when_full = false;
+  size_t ring_bytes = size_t{16} << 20;  // Rounded up to a power of two.
+  bool gpu = true;
+  SampleOptions sampling;
+};
+
+}  // namespace framelens::record

@@ -1,0 +1,53 @@
+// Reads perf events on a thread of its own, unwinds the samples and writes all to the capture.
+#pragma once
+
+#include <atomic>
+#include <thread>
+#include <vector>
+
+#include "binary/unwinder.h"
+#include "capture/batch.h"
+#include "record/perf_events.h"
+#include "record/process_tracker.h"
+#include "record/progress.h"
+#include "record/stack_table.h"
+#include "record/symbol_worker.h"
+
+namespace framelens::record {
+
+class PerfCollector {
+ public:
+  // `running_pids` are the watched processes that were there before the events.
+  PerfCollector(PerfEvents events, const std::vector<int>& running_pids, capture::Writer& writer,
+                SymbolWorker& symbols, Progress& progress);
+  // Stops the events, and takes what they had written.
+  ~PerfCollector();
+
+ private:
+  void run(const std::vector<int>& running_pids);
+  void read_until(int64_t limit_ns);
+  void read_record(PerfBuffer& buffer, const PerfBuffer::Record& record);
+  void read_sample(const PerfBuffer& buffer, const PerfBuffer::Record& record);
+  void read_mapping(const PerfBuffer& buffer, const PerfBuffer::Record& record);
+  std::string text_at(const PerfBuffer& buffer, const PerfBuffer::Record& record, size_t offset);
+  void add_loss(bool samples, int64_t time_ns, uint64_t count);
+  void request_symbols();
+
+  PerfEvents events_;
+  capture::Batch batch_;
+  SymbolWorker& symbols_;
+  Progress& progress_;
+  ProcessTracker processes_;
+  StackTable stacks_;
+  binary::Unwinder unwinder_;
+  std::vector<binary::CodeAddress> frames_;
+  std::vector<uint8_t> spare_;
+  uint64_t samples_lost_ = 0;
+  uint64_t others_lost_ = 0;
+  bool mappings_stale_ = false;
+  bool throttled_ = false;
+  UniqueFd stop_;
+  std::thread thread_;
+};
+
+}  // namespace framelens::record

@@ -1,0 +1,63 @@
+// Follows processes, threads and their modules through forks, execs and mappings, and writes them
+// to the capture. Events must come in the order of their times.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "base/process.h"
+#include "binary/address_space.h"
+#include "binary/elf_image.h"
+#include "capture/batch.h"
+
+namespace framelens::record {
+
+struct Module {
+  uint32_t id = 0;
+  std::shared_ptr<const binary::ElfImage> image;  // Null if it is no file that we can read.
+  uint32_t jit_pid = 0;                           // For a process's generated code.
+};
+
+class ProcessTracker {
+ public:
+  explicit ProcessTracker(capture::Batch& batch);
+
+  // For a process that was running before we came.
+  void adopt(uint32_t pid, int64_t time_ns);
+  // For when records of mappings may have been lost.
+  void reread_mappings(int64_t time_ns);
+
+  void on_fork(int64_t time_ns, uint32_t pid, uint32_t tid, uint32_t parent_pid,
+               uint32_t parent_tid);
+  void on_name(int64_t time_ns, uint32_t pid, uint32_t tid, std::string_view name, bool is_exec);
+  void on_exit(int64_t time_ns, uint32_t pid, uint32_t tid);
+  // `build_id` is empty when the kernel gave none.
+  void on_mapping(int64_t time_ns, uint32_t pid, const CodeMapping& mapping,
+                  const std::string& build_id);
+
+  const binary::AddressSpace& address_space(uint32_t pid) const;
+  uint32_t kernel_module() const { return kernel_module_; }
+  const Module& module(uint32_t id) const { return modules_[id]; }
+
+ private:
+  struct Process {
+    binary::AddressSpace space;
+    std::unordered_map<uint32_t, std::string> threads;
+    uint32_t jit_module = 0;
+  };
+
+  uint32_t add_module(std::string_view path, std::string_view build_id, Module module);
+  uint32_t file_module(uint32_t pid, const std::string& path, const std::string& build_id);
+
+  capture::Batch& batch_;
+  std::unordered_map<uint32_t, Process> processes_;
+  std::vector<Module> modules_{1};
+  std::map<std::string, uint32_t> file_modules_;
+  uint32_t kernel_module_;
+  binary::AddressSpace empty_space_;
+};
+
+}  // namespace framelens::record

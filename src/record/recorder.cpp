@@ -1,0 +1,260 @@
+#include "record/recorder.h"
+
+#include <poll.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "capture/writer.h"
+#include "record/output_file.h"
+#include "record/perf_collector.h"
+#include "record/ring_collector.h"
+#include "record/stop_policy.h"
+
+namespace framelens::record {
+namespace {
+
+using capture::SourceRow;
+using capture::SourceState;
+
+constexpr int64_t kTidyIntervalNs = 100 * kMillisecond;
+constexpr int64_t kAttachIntervalNs = kSecond;
+
+// All that is made ready before the file is touched and the game runs.
+struct Setup {
+  SessionSocket socket;
+  std::optional<GameProcess> game;
+  std::vector<int> running_pids;
+  Status layer;
+  std::optional<Result<PerfEvents>> perf;  // Nothing when none are wanted.
+};
+
+std::vector<int> process_tree(int root) {
+  std::vector<int> pids{root};
+  for (const ProcessStat& process : descendants_of(root)) {
+    if (process.pid != getpid()) pids.push_back(process.pid);
+  }
+  return pids;
+}
+
+Status check_attachable(int pid) {
+  const auto stat = process_stat(pid);
+  if (!stat || stat->zombie)
+    return fail("there is no process {}. Find the game's with pgrep.", pid);
+  if (access(fmt::format("/proc/{}/fd", pid).c_str(), R_OK) != 0) {
+    return fail("process {} ({}) is not yours to record. Run framelens as its user.", pid,
+                printable(stat->name));
+  }
+  return {};
+}
+
+// Attaching takes two perf events for each thread and core.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+Result<Setup> set_up(const Options& options) {
+  auto socket = SessionSocket::open(!tsc_is_usable(), options.wait_when_full, options.ring_bytes);
+  if (!socket) return socket.error();
+  Setup setup{.socket = std::move(*socket)};
+  std::vector<int> tids;
+  if (options.pid != 0) {
+    if (const Status status = check_attachable(options.pid); !status) return status.error();
+    setup.running_pids = process_tree(options.pid);
+    for (const int pid : setup.running_pids) {
+      for (const int tid : threads_of(pid)) tids.push_back(tid);
+    }
+  } else {
+    Environment environment = current_environment();
+    std::string& sessions = environment[wire::kSessionsVariable];
+    sessions += fmt::format("{}{:x}", sessions.empty() ? "" : ":", setup.socket.key().value);
+    if (options.gpu) setup.layer = enable_vulkan_layer(install_prefix(), environment);
+    auto game = GameProcess::prepare(options.command, environment);
+    if (!game) return game.error();
+    tids.push_back(game->pid());
+    setup.game = std::move(*game);
+  }
+  raise_descriptor_limit();
+  if (options.sampling.samples || options.sampling.switches) {
+    const auto start = setup.game ? PerfEvents::Start::kAtExec : PerfEvents::Start::kNow;
+    setup.perf = PerfEvents::open(tids, start, options.sampling);
+  }
+  return setup;
+}
+
+void describe_recording(const Options& options, const Setup& setup, int64_t start_ns,
+                        capture::Batch& batch) {
+  namespace info = capture::info;
+  const auto add = [&](std::string_view key, const auto& value) {
+    batch.add(capture::InfoRow{key, fmt::format("{}", value)});
+  };
+  add(info::kStartNs, start_ns);
+  add(info::kCommand, shell_words(setup.game ? options.command : command_line_of(options.pid)));
+  add(info::kPid, setup.game ? setup.game->pid() : options.pid);
+  add(info::kRecorder, "framelens " FRAMELENS_VERSION);
+  add(info::kUnixTime, std::time(nullptr));
+  utsname system{};
+  uname(&system);
+  add(info::kKernel, system.release);
+  add(info::kCores, sysconf(_SC_NPROCESSORS_ONLN));
+  add(info::kClock, setup.socket.key().uses_monotonic_clock() ? "monotonic" : "tsc");
+  add(info::kSampleIntervalNs, kSecond / options.sampling.rate_hz);
+}
+
+void describe_sources(const Options& options, const Setup& setup, capture::Batch& batch) {
+  namespace source = capture::source;
+  for (const auto name : {source::kFrames, source::kZones, source::kMarks, source::kCounters}) {
+    batch.add(SourceRow{name, SourceState::kOn});
+  }
+  if (!options.gpu) {
+    batch.add(SourceRow{source::kGpu, SourceState::kOff, "turned off by --gpu off"});
+  } else if (!setup.game) {
+    batch.add(SourceRow{source::kGpu, SourceState::kUnavailable,
+                        "a Vulkan layer cannot be added to a running game: start the game with "
+                        "'framelens record -- COMMAND' to get presents and GPU times"});
+  } else if (!setup.layer) {
+    batch.add(SourceRow{source::kGpu, SourceState::kUnavailable, setup.layer.error().message});
+  } else {
+    batch.add(SourceRow{source::kGpu, SourceState::kOn});
+  }
+
+  const auto add_perf = [&](std::string_view name, bool wanted, std::string_view flag) {
+    if (!wanted) {
+      batch.add(SourceRow{name, SourceState::kOff, fmt::format("turned off by {}", flag)});
+    } else if (!*setup.perf) {
+      batch.add(SourceRow{name, SourceState::kUnavailable, setup.perf->error().message});
+    } else {
+      batch.add(SourceRow{name, SourceState::kOn});
+    }
+  };
+  add_perf(source::kSamples, options.sampling.samples, "--no-samples");
+  add_perf(source::kSwitches, options.sampling.switches, "--no-switches");
+  if (options.sampling.samples && *setup.perf && !(*setup.perf)->sees_kernel()) {
+    batch.add(SourceRow{source::kSamples, SourceState::kOn,
+                        "time in system calls is not sampled; that needs root or "
+                        "kernel.perf_event_paranoid=1"});
+  }
+}
+
+class Recorder {
+ public:
+  Recorder(const Options& options, Setup& setup, UniqueFd file, int64_t start_ns, Signals& signals)
+      : options_(options),
+        start_ns_(start_ns),
+        signals_(signals),
+        writer_(std::move(file)),
+        batch_(writer_),
+        policy_(options, setup.game ? &*setup.game : nullptr, signals, status_, start_ns) {
+    describe_recording(options, setup, start_ns, batch_);
+    describe_sources(options, setup, batch_);
+    batch_.flush();
+    rings_.emplace(std::move(setup.socket), setup.game ? getpid() : options.pid, batch_, progress_,
+                   start_ns);
+    if (setup.perf && *setup.perf) {
+      symbols_.emplace(writer_, options.sampling.debug_folders);
+      perf_.emplace(std::move(**setup.perf), setup.running_pids, writer_, *symbols_, progress_);
+    }
+  }
+
+  Recording run(const OutputFile& output) {
+    collect();
+    const int64_t end_ns = now_ns();
+    batch_.add(capture::InfoRow{capture::info::kOutcome, policy_.outcome()});
+    rings_->finish();
+    batch_.flush();
+    perf_.reset();
+    finish_symbols();
+    batch_.add(capture::EndRow{end_ns});
+    batch_.flush();
+
+    const Status written = writer_.finish();
+    if (!written) {
+      status_.say(fmt::format(
+          "recording stopped, since writing {} failed after {}: {}. What was written opens with "
+          "'framelens report'. Make room, or choose another place with -o.",
+          printable(output.path()), format_bytes(writer_.bytes_written()),
+          written.error().message));
+    }
+    status_.clear();
+    Recording recording{.exit_status = policy_.settle_game(), .zones = progress_.zone_events / 2};
+    if (!written && recording.exit_status == 0) recording.exit_status = 1;
+    if (written && output.is_regular()) recording.path = output.path();
+    return recording;
+  }
+
+ private:
+  void collect() {
+    int64_t next_tidy_ns = 0;
+    int64_t next_attach_ns = options_.pid != 0 ? 0 : INT64_MAX;
+    for (;;) {
+      const int64_t time_ns = now_ns();
+      // The process may load the SDK, or start children that have it, at any time.
+      if (time_ns >= next_attach_ns) {
+        next_attach_ns = time_ns + kAttachIntervalNs;
+        for (const int pid : process_tree(options_.pid)) rings_->attach(pid);
+      }
+      const bool thorough = time_ns >= next_tidy_ns;
+      if (thorough) {
+        next_tidy_ns = time_ns + kTidyIntervalNs;
+        rings_->tidy();
+        status_.show_progress(progress_, time_ns - start_ns_, writer_.bytes_written());
+      }
+      const int64_t rest_ns = rings_->drain();
+      batch_.flush_if_due(time_ns);
+      if (writer_.failed() || policy_.should_stop(rings_->has_clients(), thorough)) return;
+
+      std::array<pollfd, 2> waits{{{rings_->fd(), POLLIN, 0}, {signals_.fd(), POLLIN, 0}}};
+      const timespec timeout = to_timespec(std::min(rest_ns, next_tidy_ns - time_ns));
+      ppoll(waits.data(), waits.size(), &timeout, nullptr);
+    }
+  }
+
+  void finish_symbols() {
+    if (!symbols_) return;
+    symbols_->finish();
+    for (int waited_ms = 0; !symbols_->done(); waited_ms += 5) {
+      if (waited_ms == 500) status_.show("reading symbols (Ctrl-C cancels downloads)");
+      if (writer_.failed() || policy_.take_interrupts()) symbols_->cancel_downloads();
+      poll(nullptr, 0, 5);
+    }
+    symbols_.reset();
+  }
+
+  const Options& options_;
+  int64_t start_ns_;
+  Signals& signals_;
+  Progress progress_;
+  StatusLine status_;
+  capture::Writer writer_;
+  capture::Batch batch_;
+  StopPolicy policy_;
+  std::optional<RingCollector> rings_;
+  std::optional<SymbolWorker> symbols_;
+  std::optional<PerfCollector> perf_;
+};
+
+}  // namespace
+
+Result<Recording> record(const Options& options) {
+  auto output = OutputFile::reserve(options.output);
+  if (!output) return output.error();
+  const int64_t attach_ns = now_ns();
+  auto setup = set_up(options);
+  if (!setup) return setup.error();
+  Signals signals;
+  const int64_t start_ns = setup->game ? now_ns() : attach_ns;
+  if (setup->game) {
+    if (const Status status = setup->game->start(); !status) return status.error();
+  }
+  auto file = output->take();
+  if (!file) return file.error();
+  return Recorder(options, *setup, std::move(*file), start_ns, signals).run(*output);
+}
+
+}  // namespace framelens::record

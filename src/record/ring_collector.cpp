@@ -1,0 +1,211 @@
+#include "record/ring_collector.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <csignal>
+
+#include "base/clock.h"
+#include "base/process.h"
+
+namespace framelens::record {
+namespace {
+
+// By wire::Source.
+constexpr std::array<std::string_view, wire::kSourceCount> kSourceNames{
+    capture::source::kZones, capture::source::kFrames, capture::source::kMarks,
+    capture::source::kCounters, capture::source::kGpu};
+
+// Between passes a thread in a loop of empty zones, some 600 bytes a microsecond, must fill well
+// under half of its ring.
+int64_t resting_time_ns(size_t ring_bytes, bool busy) {
+  const auto safe_ns = static_cast<int64_t>(ring_bytes / 2);
+  return std::clamp(safe_ns, 200 * kMicrosecond, busy ? 2 * kMillisecond : 10 * kMillisecond);
+}
+
+}  // namespace
+
+RingCollector::Ring::Ring(Mapping mapping, wire::RingShape shape, DecodeContext& context,
+                          Client& client)
+    : memory(std::move(mapping)),
+      reader(reinterpret_cast<wire::RingHeader*>(memory.data()), shape),
+      decoder(context, client) {}
+
+RingCollector::RingCollector(SessionSocket socket, int root_pid, capture::Batch& batch,
+                             Progress& progress, int64_t start_ns)
+    : socket_(std::move(socket)),
+      root_pid_(root_pid),
+      clock_(TickClock::read(!socket_.key().uses_monotonic_clock())),
+      context_(batch, progress, start_ns) {}
+
+RingCollector::Connected& RingCollector::add_client(int pid, GameMemory control) {
+  context_.batch.add(capture::ProcessRow{.time_ns = now_ns(),
+                                         .pid = static_cast<uint32_t>(pid),
+                                         .event = capture::ProcessEvent::kSeen,
+                                         .name = thread_name(pid, pid)});
+  clients_.push_back({.client = Client(pid, std::move(control))});
+  return clients_.back();
+}
+
+void RingCollector::attach(int pid) {
+  const std::string wanted = fmt::format("/memfd:{} (deleted)", wire::kControlName);
+  for (const int number : descriptors_of(pid)) {
+    const std::string path = fmt::format("/proc/{}/fd/{}", pid, number);
+    struct stat status{};
+    if (read_link(path) != wanted || stat(path.c_str(), &status) != 0) continue;
+    if (std::any_of(clients_.begin(), clients_.end(), [&](const Connected& known) {
+          return known.client.control_inode() == status.st_ino;
+        })) {
+      continue;
+    }
+    auto memory = GameMemory::map(UniqueFd(open(path.c_str(), O_RDWR | O_CLOEXEC)).get());
+    if (!memory) continue;
+    auto& control = *reinterpret_cast<wire::ControlHeader*>(memory->mapping.data());
+    if (control.version > wire::kWireVersion) {
+      warn_once(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
+      continue;
+    }
+    // A recorder that was killed leaves its slot taken until the game's ring fills.
+    for (const auto& slot : control.sessions) {
+      const wire::SessionKey key{slot.load()};
+      if (key.value != 0 && wire::session_is_gone(key)) control.leave(key);
+    }
+    if (control.join(socket_.key())) {
+      add_client(pid, std::move(*memory));
+    } else {
+      warn_once(fmt::format("{} sessions already record process {}: stop one of them",
+                            wire::kMaxSessions, pid));
+    }
+  }
+}
+
+void RingCollector::admit(const Announcement& announcement) {
+  const int pid = announcement.pid;
+  const wire::Sender sender = announcement.message.sender;
+  if (announcement.message.version > wire::kWireVersion) {
+    warn_once(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
+    return;
+  }
+  auto control = GameMemory::map(announcement.control.get());
+  auto ring = GameMemory::map(announcement.ring.get());
+  const auto shape = ring ? wire::RingShape::of(ring->mapping.size()) : std::nullopt;
+  if (!control || !shape) {
+    warn_once(
+        fmt::format("a ring of process {} could not be mapped: raise the recorder's limits "
+                    "on open files and address space (ulimit -n, -v)",
+                    pid));
+    return;
+  }
+
+  Connected* owner = nullptr;
+  for (Connected& known : clients_) {
+    const auto& its_sender = known.client.sender;
+    if (known.client.pid != pid || known.ended) continue;
+    if (its_sender && its_sender->image != sender.image) {
+      known.ended = true;  // By an exec.
+    } else if (known.client.control_inode() == control->inode ||
+               (its_sender && its_sender->runtime == sender.runtime)) {
+      owner = &known;
+    }
+  }
+  if (owner == nullptr) {
+    owner = &add_client(pid, std::move(*control));
+  } else if (owner->client.control_inode() != control->inode) {
+    owner->client.replace_control(std::move(*control));
+  }
+  owner->client.sender = sender;
+  owner->client.in_pid_namespace = announcement.message.pid != pid;
+  owner->rings.emplace_back(std::move(ring->mapping), *shape, context_, owner->client);
+}
+
+bool RingCollector::receive() {
+  const std::vector<Announcement> announcements = socket_.receive(root_pid_);
+  for (const Announcement& announcement : announcements) admit(announcement);
+  return !announcements.empty();
+}
+
+int64_t RingCollector::drain() {
+  while (receive()) {
+  }
+  uint64_t largest_backlog = 0;
+  for (Connected& connected : clients_) {
+    for (Ring& ring : connected.rings) {
+      largest_backlog = std::max(largest_backlog, ring.reader.look());
+    }
+  }
+  context_.scale = clock_.update(TickClock::read(!socket_.key().uses_monotonic_clock()));
+  for (Connected& connected : clients_) {
+    for (Ring& ring : connected.rings) ring.reader.read(ring.decoder);
+  }
+  if (clients_.empty() && !socket_.expects_message()) return kSecond;
+  constexpr uint64_t kBusyWords = 16'384;
+  return resting_time_ns(socket_.key().ring_bytes(), largest_backlog > kBusyWords);
+}
+
+void RingCollector::add_loss(std::string_view source, capture::LossReason reason, uint64_t count) {
+  if (count == 0) return;
+  context_.batch.add(capture::LossRow{now_ns(), source, reason, count});
+  if (reason != capture::LossReason::kUnmatchedEnd) context_.progress.lost += count;
+}
+
+void RingCollector::warn_once(const std::string& detail) {
+  if (std::exchange(last_warning_, detail) == detail) return;
+  context_.batch.add(
+      capture::SourceRow{capture::source::kZones, capture::SourceState::kPartial, detail});
+}
+
+void RingCollector::note_losses() {
+  for (Connected& connected : clients_) {
+    for (size_t source = 0; source < wire::kSourceCount; ++source) {
+      add_loss(kSourceNames[source], capture::LossReason::kRingFull,
+               connected.client.take_lost(socket_.key(), static_cast<wire::Source>(source)));
+    }
+    for (Ring& ring : connected.rings) context_.damage += ring.reader.take_damage();
+  }
+  add_loss(capture::source::kZones, capture::LossReason::kRingDamaged,
+           std::exchange(context_.damage, 0));
+  add_loss(capture::source::kZones, capture::LossReason::kUnmatchedEnd,
+           std::exchange(context_.unmatched_ends, 0));
+}
+
+void RingCollector::release_ended() {
+  const int64_t time_ns = now_ns();
+  clients_.remove_if([&](Connected& connected) {
+    if (!connected.ended) return false;
+    for (Ring& ring : connected.rings) {
+      ring.decoder.end_track(time_ns);
+      // A game that runs on may never look at this ring again, so its pages are freed from here.
+      madvise(ring.memory.data() + wire::kPageBytes, ring.memory.size() - wire::kPageBytes,
+              MADV_REMOVE);
+    }
+    return true;
+  });
+}
+
+void RingCollector::tidy() {
+  // First see who has ended, and only then drain, so that their last words are in.
+  std::vector<Connected*> ended;
+  for (Connected& connected : clients_) {
+    const auto stat = process_stat(connected.client.pid);
+    if (stat ? stat->zombie : kill(connected.client.pid, 0) != 0) ended.push_back(&connected);
+  }
+  drain();
+  for (Connected* connected : ended) connected->ended = true;
+  note_losses();
+  release_ended();
+}
+
+void RingCollector::finish() {
+  drain();
+  note_losses();
+  socket_.close();
+  for (Connected& connected : clients_) connected.client.control().leave(socket_.key());
+  drain();
+  note_losses();
+  for (Connected& connected : clients_) connected.ended = true;
+  release_ended();
+  context_.sites.write_totals();
+}
+
+}  // namespace framelens::record

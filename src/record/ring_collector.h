@@ -1,0 +1,65 @@
+// Holds the rings of every process in a session, and drains them into the capture.
+#pragma once
+
+#include <list>
+
+#include "capture/batch.h"
+#include "record/client.h"
+#include "record/ring_decoder.h"
+#include "record/session_socket.h"
+#include "record/tick_clock.h"
+
+namespace framelens::record {
+
+// For one thread.
+class RingCollector {
+ public:
+  // `root_pid` is the process beneath which other users' processes are accepted.
+  RingCollector(SessionSocket socket, int root_pid, capture::Batch& batch, Progress& progress,
+                int64_t start_ns);
+
+  int fd() const { return socket_.fd(); }
+  bool has_clients() const { return !clients_.empty(); }
+
+  // Joins every copy of the runtime in a process that is already running.
+  void attach(int pid);
+
+  // Takes new rings and drains all. Returns how long the rings can now be left alone.
+  int64_t drain();
+
+  // Notes losses and lets go of processes that have ended. Worth doing a few times a second.
+  void tidy();
+
+  // Makes every process leave the session, and takes what they had written.
+  void finish();
+
+ private:
+  struct Ring {
+    Ring(Mapping mapping, wire::RingShape shape, DecodeContext& context, Client& client);
+    Mapping memory;
+    wire::RingReader reader;
+    RingDecoder decoder;
+  };
+  struct Connected {
+    Client client;
+    std::list<Ring> rings;
+    bool ended = false;
+  };
+
+  bool receive();
+  void admit(const Announcement& announcement);
+  Connected& add_client(int pid, GameMemory control);
+  void note_losses();
+  void add_loss(std::string_view source, capture::LossReason reason, uint64_t count);
+  void warn_once(const std::string& detail);
+  void release_ended();
+
+  SessionSocket socket_;
+  int root_pid_;
+  TickClock clock_;
+  DecodeContext context_;
+  std::list<Connected> clients_;
+  std::string last_warning_;
+};
+
+}  // namespace framelens::record

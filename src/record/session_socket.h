@@ -1,0 +1,47 @@
+// The recorder's end of wire/channel.h.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/file.h"
+#include "wire/channel.h"
+
+namespace framelens::record {
+
+// A ring that a game has handed over. Nothing about its contents has been checked.
+struct Announcement {
+  int pid;  // As we see it, according to the kernel.
+  wire::Message message;
+  UniqueFd control;
+  UniqueFd ring;
+};
+
+class SessionSocket {
+ public:
+  static Result<SessionSocket> open(bool monotonic_clock, bool wait_when_full, size_t ring_bytes);
+
+  wire::SessionKey key() const { return key_; }
+  // Readable when receive() has work.
+  int fd() const { return listener_.get(); }
+  // A game has connected but not yet sent, so receive() should be called again soon.
+  bool expects_message() const { return !waiting_.empty(); }
+
+  // Never waits. Processes of other users are heard only if they are `root_pid` or beneath it.
+  std::vector<Announcement> receive(int root_pid);
+
+  // From now on games are refused, and so leave the session.
+  void close() { listener_.reset(); }
+
+ private:
+  struct Connection {
+    UniqueFd socket;
+    int pid;
+  };
+
+  wire::SessionKey key_;
+  UniqueFd listener_;
+  std::vector<Connection> waiting_;
+};
+
+}  // namespace framelens::record

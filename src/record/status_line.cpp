@@ -1,0 +1,66 @@
+#include "record/status_line.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace framelens::record {
+namespace {
+
+constexpr std::string_view kEraseLine = "\r\x1b[K";
+
+void write_to_stderr(std::string_view text) { (void)write_all(STDERR_FILENO, text); }
+
+// 0 when stderr is no terminal, or we are a background job on it.
+size_t terminal_width() {
+  winsize size{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
+  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+  if (foreground > 0 && foreground != getpgrp()) return 0;
+  return size.ws_col > 1 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+void StatusLine::show_progress(const Progress& progress, int64_t elapsed_ns, uint64_t file_bytes) {
+  const int64_t interval_ns = elapsed_ns - shown_at_ns_;
+  if (interval_ns < 450 * kMillisecond) return;
+  const uint64_t frames = std::max(progress.marked_frames.load(), progress.presents.load());
+  const double fps = static_cast<double>(frames - std::exchange(shown_frames_, frames)) * kSecond /
+                     static_cast<double>(interval_ns);
+  shown_at_ns_ = elapsed_ns;
+
+  std::string text = fmt::format("recording {} s", elapsed_ns / kSecond);
+  const auto add = [&text](uint64_t count, std::string_view noun, std::string_view plural = {}) {
+    if (count > 0) text += " · " + count_of(static_cast<int64_t>(count), noun, plural);
+  };
+  add(progress.lost, "LOST", "LOST");
+  add(frames, "frame");
+  if (frames > 0) text += fmt::format(" ({:.0f} FPS)", fps);
+  add(progress.zone_events / 2, "zone");
+  add(progress.samples, "sample");
+  add(progress.gpu_spans, "GPU span");
+  show(text + " · " + format_bytes(file_bytes));
+}
+
+void StatusLine::show(std::string_view text) {
+  const size_t width = terminal_width();
+  if (width == 0) return;
+  // The cursor goes back to the start, so that the game's own lines do not begin mid-screen.
+  write_to_stderr(fmt::format("{}{}\r", kEraseLine, shorten(text, width - 1)));
+  showing_ = true;
+}
+
+void StatusLine::say(std::string_view message) {
+  clear();
+  write_to_stderr(fmt::format("framelens: {}\n", message));
+}
+
+void StatusLine::clear() {
+  if (std::exchange(showing_, false)) write_to_stderr(kEraseLine);
+}
+
+}  // namespace framelens::record

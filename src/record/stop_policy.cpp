@@ -1,0 +1,127 @@
+#include "record/stop_policy.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "base/text.h"
+
+namespace framelens::record {
+namespace {
+
+// How long a game may take to shut down after Ctrl-C or SIGTERM.
+constexpr int64_t kShutdownNs = 3 * kSecond;
+// How long the processes that a launcher left must sleep to be taken for daemons.
+constexpr int64_t kIdleNs = 2 * kSecond;
+
+int exit_status_of(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+}  // namespace
+
+StopPolicy::StopPolicy(const Options& options, GameProcess* game, Signals& signals,
+                       StatusLine& status, int64_t start_ns)
+    : options_(options), game_(game), signals_(signals), status_(status) {
+  if (options.duration_ns) deadline_ns_ = start_ns + *options.duration_ns;
+}
+
+bool StopPolicy::take_interrupts() {
+  bool any = false;
+  while (const auto interrupt = signals_.take_interrupt()) {
+    const bool game_runs = game_ != nullptr && !game_->wait_status();
+    if (game_runs && !interrupt->from_terminal) kill(game_->pid(), interrupt->signal);
+    give_up_ns_ = game_runs && interrupt_ == 0 ? now_ns() + kShutdownNs : 0;
+    interrupt_ = interrupt->signal;
+    any = true;
+  }
+  return any;
+}
+
+bool StopPolicy::leftovers_are_idle() {
+  std::map<int, uint64_t> ticks;
+  for (const ProcessStat& process : descendants_of(getpid()))
+    ticks[process.pid] = process.cpu_ticks;
+  if (ticks != std::exchange(leftover_ticks_, ticks) || leftovers_active_ns_ == 0) {
+    leftovers_active_ns_ = now_ns();
+  }
+  return now_ns() - leftovers_active_ns_ > kIdleNs;
+}
+
+bool StopPolicy::should_stop(bool instrumented, bool thorough) {
+  take_interrupts();
+  const bool has_children = game_ != nullptr && game_->reap();
+  if (game_ != nullptr && !has_children) return true;
+  if (interrupt_ != 0) return now_ns() >= give_up_ns_;
+  time_is_up_ = deadline_ns_ && now_ns() >= *deadline_ns_;
+  if (time_is_up_ || !thorough) return time_is_up_;
+
+  if (game_ == nullptr) {
+    const auto stat = process_stat(options_.pid);
+    target_ended_ = !stat || stat->zombie;
+    return target_ended_ && !instrumented;
+  }
+  if (!game_->wait_status()) return false;
+  // A launcher may start the real game and exit.
+  if (!std::exchange(told_of_leftovers_, true)) {
+    status_.say(
+        "the command has ended; recording the processes that it left until they end or go "
+        "idle (Ctrl-C stops)");
+  }
+  return !instrumented && leftovers_are_idle();
+}
+
+std::string StopPolicy::outcome() const {
+  if (time_is_up_) return "stopped by --duration";
+  if (game_ != nullptr && game_->wait_status()) {
+    const int status = *game_->wait_status();
+    if (!WIFSIGNALED(status)) return fmt::format("exited with status {}", WEXITSTATUS(status));
+    return fmt::format("killed by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)));
+  }
+  return target_ended_ ? "ended" : "recording interrupted";
+}
+
+void StopPolicy::rest() {
+  pollfd wait{.fd = signals_.fd(), .events = POLLIN};
+  poll(&wait, 1, 50);
+  take_interrupts();
+}
+
+// Wrapper scripts do not pass signals on, so every process beneath us gets them.
+void StopPolicy::end_game() {
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    for (const ProcessStat& process : descendants_of(getpid())) kill(process.pid, signal);
+    const int64_t until_ns = now_ns() + kShutdownNs;
+    while (game_->reap() && now_ns() < until_ns) rest();
+  }
+}
+
+int StopPolicy::settle_game() {
+  if (game_ == nullptr) return 0;
+  if (time_is_up_ && !options_.keep_running) {
+    const bool ran_on = !game_->wait_status();
+    end_game();
+    // Dying of our own signal is the end that the user asked for.
+    const int status = exit_status_of(game_->wait_status().value_or(0));
+    return ran_on && (status == 128 + SIGTERM || status == 128 + SIGKILL) ? 0 : status;
+  }
+  for (game_->reap(); !game_->wait_status(); game_->reap()) {
+    if (interrupt_ != 0 && now_ns() >= give_up_ns_) {
+      status_.say(fmt::format("the game is still running, as process {}", game_->pid()));
+      return 128 + interrupt_;
+    }
+    // The recording failed early, but the game should still get the time that it was given.
+    if (!options_.keep_running && deadline_ns_ && now_ns() >= *deadline_ns_) {
+      time_is_up_ = true;
+      return settle_game();
+    }
+    rest();
+  }
+  return exit_status_of(*game_->wait_status());
+}
+
+}  // namespace framelens::record
