@@ -1,0 +1,54 @@
+// What the user asks of a capture, and that request resolved against it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/capture.h"
+#include "model/frames.h"
+
+namespace framelens::analysis {
+
+enum class SampleGrouping { kFunction, kTopDown, kBottomUp, kThread, kLine };
+
+struct Request {
+  std::optional<std::pair<size_t, size_t>> frames;  // The first and the last.
+  std::optional<int64_t> from_ns;                   // Since the capture's start.
+  std::optional<int64_t> to_ns;
+  std::optional<std::string> thread;  // An id, or a glob for names.
+  size_t series = 0;
+  size_t top = 0;  // 0 for every row.
+  SampleGrouping grouping = SampleGrouping::kFunction;
+};
+
+struct Selection {
+  bool has_thread(uint32_t thread) const { return threads.empty() || threads[thread]; }
+  bool has(int64_t time_ns, uint32_t thread) const {
+    return time.contains(time_ns) && has_thread(thread);
+  }
+
+  model::TimeRange time;
+  std::vector<bool> threads;  // Empty for all.
+};
+
+struct Query {
+  // Fails when the request names what the capture does not have.
+  static Result<Query> resolve(const model::Capture& capture, const Request& request);
+
+  // Whether a frame reaches into the selected time.
+  bool selects(const model::Frame& frame) const;
+
+  const model::Capture& capture;
+  Request request;
+  Selection selection;
+  std::vector<model::Frame> frames;  // All of the chosen series.
+};
+
+// "render (1234)", or what is known of that.
+std::string thread_label(const model::Thread& thread);
+
+// "149 presents of supertuxkart (1234)"
+std::string series_label(const model::Capture& capture, const model::FrameSeries& series);
+
+}  // namespace framelens::analysis

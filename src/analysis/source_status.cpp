@@ -1,0 +1,179 @@
+#include "analysis/source_status.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "analysis/sample_counts.h"
+#include "base/text.h"
+
+namespace framelens::analysis {
+namespace {
+
+using capture::LossReason;
+using capture::SourceState;
+namespace source = capture::source;
+
+void add_loss(SourceStatus& status, LossReason reason, uint64_t amount) {
+  const auto count = static_cast<int64_t>(std::min<uint64_t>(amount, INT64_MAX / 1024));
+  const std::string number = format_count(count);
+  if (reason == LossReason::kUnmatchedEnd) {
+    status.remarks.push_back(fmt::format(
+        "{} ended on a thread that had none open: zones begun before a fork, or moved by a fiber",
+        number));
+    return;
+  }
+  status.lost += count;
+  if (reason == LossReason::kRingDamaged) {
+    status.warnings.push_back(fmt::format(
+        "{} of a ring held nonsense, so any record may be missing or wrong: look for a stray write "
+        "in the game",
+        count_of(count, "stretch", "stretches")));
+  } else if (reason == LossReason::kKernelBufferFull) {
+    status.warnings.push_back(fmt::format(
+        "{} lost to a full kernel buffer: lower --sample-rate, or raise 'ulimit -l'", number));
+  } else {
+    status.warnings.push_back(fmt::format(
+        "{} dropped for want of room in a ring: record with --on-full wait or a larger --ring-size",
+        number));
+  }
+}
+
+SourceStatus basic_status(const model::Capture& capture, std::string_view name, size_t records,
+                          std::string_view how_to_get) {
+  SourceStatus status{.name = name, .records = static_cast<int64_t>(records)};
+  const auto found = capture.sources.find(name);
+  const model::Source stored = found != capture.sources.end() ? found->second : model::Source{};
+  const bool troubled =
+      stored.state == SourceState::kUnavailable || stored.state == SourceState::kPartial;
+  for (const std::string_view detail : stored.details) {
+    (troubled ? status.warnings : status.remarks).emplace_back(detail);
+  }
+  for (const auto& [reason, count] : stored.losses) add_loss(status, reason, count);
+
+  if (records == 0 && stored.state == SourceState::kOff) {
+    status.state = "off";
+  } else if (records == 0 && stored.state == SourceState::kUnavailable) {
+    status.state = "unavailable";
+  } else if (!status.warnings.empty()) {
+    status.state = "partial";
+  } else {
+    status.state = records > 0 ? "ok" : "empty";
+    if (records == 0) status.remarks.emplace(status.remarks.begin(), how_to_get);
+  }
+  return status;
+}
+
+void warn(SourceStatus& status, std::string warning) {
+  status.state = "partial";
+  status.warnings.push_back(std::move(warning));
+}
+
+SourceStatus frames_status(const model::Capture& capture) {
+  const auto& all = capture.frame_series;
+  SourceStatus status = basic_status(capture, source::kFrames, all.empty() ? 0 : all[0].ends.size(),
+                                     "no Vulkan present and no FRAMELENS_FRAME() was seen");
+  constexpr size_t kMostListed = 8;
+  for (size_t i = 0; i < std::min(all.size(), kMostListed); ++i) {
+    status.remarks.push_back((all.size() > 1 ? fmt::format("--series {}: ", i) : "") +
+                             series_label(capture, all[i]));
+  }
+  if (all.size() > kMostListed)
+    status.remarks.push_back(fmt::format("{} series in all", all.size()));
+  return status;
+}
+
+SourceStatus zones_status(const model::Capture& capture) {
+  SourceStatus status = basic_status(capture, source::kZones, capture.finished_spans,
+                                     "add FRAMELENS_ZONE(\"name\") to the game to get zones");
+  if (capture.unfinished_spans > 0) {
+    status.remarks.push_back(
+        fmt::format("{} still open when their thread or the recording ended, and not in the times",
+                    format_count(capture.unfinished_spans)));
+  }
+  return status;
+}
+
+SourceStatus gpu_status(const model::Capture& capture) {
+  SourceStatus status =
+      basic_status(capture, source::kGpu, capture.gpu_spans.size(), "no Vulkan work was submitted");
+  const int64_t untimed =
+      std::count_if(capture.gpu_submits.begin(), capture.gpu_submits.end(),
+                    [](const model::GpuSubmit& submit) { return !submit.on_gpu; });
+  if (untimed > 0) {
+    status.lost = std::max(status.lost, untimed);
+    warn(status, fmt::format("no time came back for {} of {}, as for work in flight when a game "
+                             "is killed or a recording stops",
+                             format_count(untimed),
+                             count_of(static_cast<int64_t>(capture.gpu_submits.size()), "submit")));
+  }
+  std::set<std::string> devices;
+  for (const model::GpuQueue& queue : capture.gpu_queues) {
+    if (queue.device.empty()) continue;
+    devices.insert(fmt::format("{}{}{}", queue.device, queue.software ? ", a software driver" : "",
+                               queue.calibrated ? "" : ", whose clock is placed by estimate"));
+  }
+  status.remarks.insert(status.remarks.begin(), devices.begin(), devices.end());
+  return status;
+}
+
+SourceStatus samples_status(const model::Capture& capture, const SelectedSamples& samples) {
+  SourceStatus status = basic_status(capture, source::kSamples, samples.total,
+                                     "no thread ran long enough to be sampled");
+  if (samples.total == 0) return status;
+  if (share_of(samples.out_of_stack + samples.without_unwind_info, samples.total) > 0.05) {
+    warn(status, describe_completeness(samples));
+  } else {
+    status.remarks.insert(status.remarks.begin(), describe_completeness(samples));
+  }
+  return status;
+}
+
+SourceStatus symbols_status(const model::Profile& profile, const SelectedSamples& samples) {
+  SourceStatus status{.name = kSymbolsSource, .state = samples.total > 0 ? "ok" : "empty"};
+  status.records = std::count_if(profile.locations.begin(), profile.locations.end(),
+                                 [](const model::Location& location) { return location.named; });
+  std::map<std::string_view, int64_t> nameless;
+  int64_t total = 0;
+  for (const StackCount& stack : samples.stacks) {
+    const model::Location& leaf = profile.leaf_of(stack.stack);
+    const std::string_view module = file_name_of(profile.modules[leaf.module].path);
+    const std::string_view name = profile.functions[leaf.frames.back().function].name;
+    // A function that has bounds but no symbol is called after its module and address.
+    if (module == capture::kKernelModule || (leaf.named && name.find("+0x") == name.npos)) continue;
+    nameless[module] += stack.samples;
+    total += stack.samples;
+  }
+  if (share_of(total, samples.total) < 0.05) return status;
+  const std::string_view worst =
+      std::max_element(nameless.begin(), nameless.end(), [](const auto& a, const auto& b) {
+        return a.second < b.second;
+      })->first;
+  warn(status,
+       fmt::format("{} of samples have no function name, most in {}: {}",
+                   format_share(share_of(total, samples.total)), worst,
+                   worst == capture::kJitModule
+                       ? "have the JIT write /tmp/perf-PID.map"
+                       : "record with its debug package, --debug-folder or DEBUGINFOD_URLS"));
+  return status;
+}
+
+}  // namespace
+
+std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
+  size_t switches = 0;
+  for (const model::Thread& thread : capture.threads) switches += thread.switches.size();
+  const SelectedSamples samples = select_samples(capture.profile, {});
+  return {
+      frames_status(capture),
+      zones_status(capture),
+      basic_status(capture, source::kMarks, capture.marks.size(), "no FRAMELENS_MARK() was seen"),
+      basic_status(capture, source::kCounters, capture.counters.size(),
+                   "no FRAMELENS_COUNTER() was seen"),
+      gpu_status(capture),
+      samples_status(capture, samples),
+      symbols_status(capture.profile, samples),
+      basic_status(capture, source::kSwitches, switches, "no thread left its core")};
+}
+
+}  // namespace framelens::analysis

@@ -1,0 +1,28 @@
+#include "analysis/views.h"
+
+namespace framelens::analysis {
+
+Table frames_view(const Query& query) {
+  Table table{.columns = {{"index"},
+                          {"start_ns", Style::kTime},
+                          {"duration_ns", Style::kDuration},
+                          {"gpu_ns", Style::kDuration},
+                          {"tid"}}};
+  bool any_loss = false;
+  for (size_t index = 0; index < query.frames.size(); ++index) {
+    const model::Frame& frame = query.frames[index];
+    if (!query.selects(frame)) continue;
+    any_loss = any_loss || frame.follows_loss;
+    table.rows.push_back({index, frame.follows_loss ? Cell() : Cell(frame.time.start_ns),
+                          frame.follows_loss ? Cell() : Cell(frame.time.duration_ns()),
+                          frame.gpu_ns, query.capture.threads[frame.thread].tid});
+  }
+  if (!query.frames.empty() && query.selects(query.frames[0])) {
+    table.notes.emplace_back("frame 0 is start-up, and stays out of statistics");
+  }
+  if (any_loss)
+    table.notes.emplace_back("a frame that follows lost ones has no start and no duration");
+  return table;
+}
+
+}  // namespace framelens::analysis

@@ -1,0 +1,62 @@
+#include "analysis/views.h"
+
+#include <algorithm>
+
+#include "analysis/source_status.h"
+
+namespace framelens::analysis {
+
+std::span<const View> all_views() {
+  namespace source = capture::source;
+  static const std::vector<View> views{
+      {"summary", "the verdict, on one screen", summary_view, {}, true},
+      {"sources", "what was recorded, lost or unavailable", sources_view, {}, true},
+      {"frames", "each frame's time on the CPU and the GPU", frames_view, {source::kFrames}},
+      {"zones", "SDK zones, summed by name", zones_view, {source::kZones}, true},
+      {"samples",
+       "where CPU time went; see --by",
+       samples_view,
+       {source::kSamples, kSymbolsSource}},
+      {"gpu", "GPU time by submit, pass and dispatch", gpu_view, {source::kGpu}},
+      {"threads",
+       "each thread's time running, ready and blocked",
+       threads_view,
+       {source::kSwitches}},
+      {"switches", "every context switch, with its core", switches_view, {source::kSwitches}},
+      {"marks", "every SDK mark", marks_view, {source::kMarks}},
+      {"counters", "SDK counters, summed up by name", counters_view, {source::kCounters}},
+      {"processes", "the processes that were recorded", processes_view, {}},
+      {"modules", "executables and libraries, with their symbols", modules_view, {kSymbolsSource}},
+  };
+  return views;
+}
+
+const View* find_view(std::string_view name) {
+  for (const View& view : all_views()) {
+    if (view.name == name) return &view;
+  }
+  return nullptr;
+}
+
+Table run_view(const View& view, const Query& query) {
+  Table table = view.build(query);
+  table.view = view.name;
+  table.time_origin_ns = query.capture.time.start_ns;
+  const size_t top = query.request.top;
+  if (top != 0 && table.rows.size() > top) {
+    table.rows_left_out += table.rows.size() - top;
+    table.rows.resize(top);
+  }
+  if (view.sources.empty()) return table;
+  for (const SourceStatus& status : source_statuses(query.capture)) {
+    if (std::count(view.sources.begin(), view.sources.end(), status.name) == 0) continue;
+    for (const auto* sentences : {&status.warnings, &status.remarks}) {
+      for (const std::string& sentence : *sentences) {
+        table.notes.push_back(fmt::format("{}: {}", status.name, sentence));
+      }
+    }
+  }
+  return table;
+}
+
+}  // namespace framelens::analysis

@@ -1,0 +1,42 @@
+// The views of a capture. To add one, write a view_*.cpp, declare it here and list it in views.cpp.
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "analysis/query.h"
+#include "analysis/table.h"
+
+namespace framelens::analysis {
+
+struct View {
+  std::string_view name;
+  std::string_view description;
+  Table (*build)(const Query&);
+  std::vector<std::string_view> sources;  // Whose warnings belong beside its numbers.
+  bool needs_spans = false;
+};
+
+std::span<const View> all_views();
+
+// Null if there is none of that name.
+const View* find_view(std::string_view name);
+
+// The view's table, cut to the rows asked for, with notes on all that is missing from it.
+Table run_view(const View& view, const Query& query);
+
+Table counters_view(const Query& query);
+Table frames_view(const Query& query);
+Table gpu_view(const Query& query);
+Table marks_view(const Query& query);
+Table modules_view(const Query& query);
+Table processes_view(const Query& query);
+Table samples_view(const Query& query);
+Table sources_view(const Query& query);
+Table summary_view(const Query& query);
+Table switches_view(const Query& query);
+Table threads_view(const Query& query);
+Table zones_view(const Query& query);
+
+}  // namespace framelens::analysis

@@ -1,0 +1,239 @@
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/text.h"
+#include "capture/reader.h"
+#include "model/capture.h"
+#include "model/frames.h"
+#include "model/profile_loader.h"
+#include "model/span_loader.h"
+
+namespace framelens::model {
+namespace {
+
+template <typename T>
+void sort_by_time(std::vector<T>& items) {
+  const auto earlier = [](const T& a, const T& b) { return a.time_ns < b.time_ns; };
+  if (!std::is_sorted(items.begin(), items.end(), earlier)) {
+    std::stable_sort(items.begin(), items.end(), earlier);
+  }
+}
+
+uint64_t pair_key(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | low; }
+
+class Loader {
+ public:
+  explicit Loader(Capture& capture)
+      : capture_(capture), spans_(capture), profile_(capture.profile, capture.strings) {}
+
+  bool visit(const capture::Chunk& chunk) {
+    if (chunk.type == capture::ChunkType::kSpans) return spans_.add_spans(chunk.columns);
+    return capture::read_any_rows(chunk.type, chunk.columns,
+                                  [this](const auto& row) { take(row); });
+  }
+
+  void finish() {
+    const auto start_ns = parse_number<int64_t>(capture_.info_or_empty(capture::info::kStartNs));
+    capture_.time.end_ns = std::max(latest_ns_, spans_.latest_ns());
+    capture_.time.start_ns =
+        std::clamp<int64_t>(start_ns.value_or(earliest_ns_), 0, capture_.time.end_ns);
+    spans_.finish();
+    profile_.finish();
+    for (Thread& thread : capture_.threads) sort_by_time(thread.switches);
+    for (const Thread& thread : capture_.threads) {
+      if (thread.pid == 0) continue;
+      std::string_view& name = capture_.processes[thread.pid].name;
+      if (name.empty() && thread.pid == thread.tid) name = thread.name;
+    }
+    sort_by_time(capture_.marks);
+    sort_by_time(capture_.counters);
+    join_gpu_spans_to_submits();
+    for (auto& [key, series] : series_) {
+      sort_by_time(series.ends);
+      capture_.frame_series.push_back(std::move(series));
+    }
+    arrange_frame_series(capture_.frame_series);
+  }
+
+ private:
+  using SubmitKey = std::pair<uint32_t, uint64_t>;
+
+  template <typename Row>
+  void take(const Row& row) {
+    if constexpr (requires { row.time_ns; }) {
+      earliest_ns_ = std::min(earliest_ns_, row.time_ns);
+      latest_ns_ = std::max(latest_ns_, row.time_ns);
+    }
+    if constexpr (requires { spans_.add(row); }) {
+      spans_.add(row);
+    } else if constexpr (requires { profile_.add(row); }) {
+      profile_.add(row);
+    } else {
+      add(row);
+    }
+  }
+
+  std::string_view keep(std::string_view text) { return capture_.strings.keep(text); }
+
+  uint32_t thread_index(uint32_t pid, uint32_t tid) {
+    const auto [entry, is_new] = threads_.try_emplace(pair_key(pid, tid), capture_.threads.size());
+    if (is_new) capture_.threads.push_back({.pid = pid, .tid = tid});
+    return entry->second;
+  }
+
+  void add(const capture::SchemaRow& /*row*/) {}
+  void add(const capture::MappingRow& /*row*/) {}
+  void add(const capture::EndRow& /*row*/) {}
+  void add(const capture::InfoRow& row) { capture_.info[keep(row.key)] = keep(row.value); }
+
+  void add(const capture::SourceRow& row) {
+    Source& source = capture_.sources[keep(row.source)];
+    source.state = row.state;
+    if (!row.detail.empty() &&
+        std::count(source.details.begin(), source.details.end(), row.detail) == 0) {
+      source.details.push_back(keep(row.detail));
+    }
+  }
+
+  void add(const capture::LossRow& row) {
+    capture_.sources[keep(row.source)].losses[row.reason] += row.count;
+  }
+
+  void add(const capture::ProcessRow& row) {
+    Process& process = capture_.processes[row.pid];
+    const bool hearsay = row.event == capture::ProcessEvent::kSeen && !process.name.empty();
+    if (!row.name.empty() && !hearsay) process.name = keep(row.name);
+    if (row.parent != 0) process.parent = row.parent;
+    if (row.event == capture::ProcessEvent::kExit) {
+      process.end_ns = row.time_ns;
+    } else if (row.event != capture::ProcessEvent::kSeen && !process.start_ns) {
+      process.start_ns = row.time_ns;
+    }
+  }
+
+  void add(const capture::ThreadRow& row) {
+    const uint32_t index = thread_index(row.pid, row.tid);
+    Thread& thread = capture_.threads[index];
+    thread.first_seen_ns = std::min(thread.first_seen_ns.value_or(row.time_ns), row.time_ns);
+    if (row.event == capture::ThreadEvent::kExit) {
+      thread.end_ns = row.time_ns;
+      return;
+    }
+    // An id lives on when another thread execs, and may be given out again.
+    if (thread.end_ns && *thread.end_ns < row.time_ns) thread.end_ns.reset();
+    // Rings and perf events both carry names, so the file is not in order of time.
+    int64_t& named_ns = named_ns_[index];
+    const bool by_game = row.event == capture::ThreadEvent::kGameName;
+    if (std::pair(by_game, row.time_ns) < std::pair(thread.named_by_game, named_ns)) return;
+    thread.name = keep(row.name);
+    thread.named_by_game = by_game;
+    named_ns = row.time_ns;
+  }
+
+  void add(const capture::TrackRow& row) {
+    spans_.add_track(row.id, thread_index(row.pid, row.tid));
+  }
+  void add(const capture::SampleRow& row) {
+    const uint32_t index = thread_index(row.pid, row.tid);
+    capture_.threads[index].sampled = true;
+    profile_.add_sample(row, index);
+  }
+
+  void add(const capture::SwitchRow& row) {
+    if (row.state > capture::ThreadState::kBlocked) return;
+    const uint32_t index = thread_index(row.pid, row.tid);
+    capture_.threads[index].switches.push_back({row.time_ns, row.cpu, row.state});
+  }
+
+  void add(const capture::FrameRow& row) {
+    const FrameSeries empty{.pid = row.pid, .origin = row.origin, .window = row.window};
+    series_.try_emplace({row.pid, row.origin, row.window}, empty)
+        .first->second.ends.push_back({row.time_ns, row.sequence, thread_index(row.pid, row.tid)});
+  }
+
+  void add(const capture::MarkRow& row) {
+    capture_.marks.push_back({row.time_ns, thread_index(row.pid, row.tid), keep(row.text)});
+  }
+
+  void add(const capture::CounterRow& row) {
+    capture_.counters.push_back({row.time_ns, row.pid, keep(row.name), row.value});
+  }
+
+  uint32_t queue_index(uint32_t pid, uint32_t queue) {
+    const auto [entry, is_new] =
+        queues_.try_emplace(pair_key(pid, queue), capture_.gpu_queues.size());
+    if (is_new) capture_.gpu_queues.emplace_back();
+    return entry->second;
+  }
+
+  void add(const capture::GpuQueueRow& row) {
+    const uint32_t index = queue_index(row.pid, row.queue);
+    capture_.gpu_queues[index] = {keep(row.device), row.software, row.calibrated};
+  }
+
+  void add(const capture::GpuSubmitRow& row) {
+    submits_[{row.pid, row.submit}].push_back(capture_.gpu_submits.size());
+    capture_.gpu_submits.push_back({row.time_ns, thread_index(row.pid, row.tid), std::nullopt});
+  }
+
+  void add(const capture::GpuSpanRow& row) {
+    const auto duration_ns =
+        static_cast<int64_t>(std::min<uint64_t>(row.duration_ns, capture::kMaxTimeNs));
+    capture_.gpu_spans.push_back({.time = {row.start_ns, row.start_ns + duration_ns},
+                                  .submitted_ns = row.start_ns,
+                                  .queue = queue_index(row.pid, row.queue),
+                                  .kind = row.kind,
+                                  .name = keep(row.name)});
+    span_submits_.emplace_back(row.pid, row.submit);
+  }
+
+  // A span and its submit may come through different rings, and so in either order.
+  void join_gpu_spans_to_submits() {
+    for (size_t i = 0; i < capture_.gpu_spans.size(); ++i) {
+      GpuSpan& span = capture_.gpu_spans[i];
+      const auto candidates = submits_.find(span_submits_[i]);
+      if (candidates == submits_.end()) continue;
+      // Numbers start again after an exec, so the nearest in time is the one.
+      const auto distance = [&](size_t index) {
+        return std::abs(capture_.gpu_submits[index].time_ns - span.time.start_ns);
+      };
+      GpuSubmit& submit = capture_.gpu_submits[*std::min_element(
+          candidates->second.begin(), candidates->second.end(),
+          [&](size_t a, size_t b) { return distance(a) < distance(b); })];
+      span.submitted_ns = submit.time_ns;
+      span.thread = submit.thread;
+      if (span.kind == capture::GpuKind::kSubmit) submit.on_gpu = span.time;
+    }
+    sort_by_time(capture_.gpu_submits);
+  }
+
+  Capture& capture_;
+  SpanLoader spans_;
+  ProfileLoader profile_;
+  int64_t earliest_ns_ = INT64_MAX;
+  int64_t latest_ns_ = 0;
+  std::unordered_map<uint64_t, uint32_t> threads_;
+  std::unordered_map<uint32_t, int64_t> named_ns_;
+  std::map<std::tuple<uint32_t, capture::FrameOrigin, uint32_t>, FrameSeries> series_;
+  std::unordered_map<uint64_t, uint32_t> queues_;
+  std::map<SubmitKey, std::vector<size_t>> submits_;
+  std::vector<SubmitKey> span_submits_;
+};
+
+}  // namespace
+
+Result<Capture> load(const std::string& path, Spans spans) {
+  Capture capture;
+  capture.has_spans = spans == Spans::kLoad;
+  Loader loader(capture);
+  capture::ChunkVisitor visitor{[&](const capture::Chunk& chunk) { return loader.visit(chunk); }};
+  if (!capture.has_spans) visitor.skipped = capture::ChunkType::kSpans;
+  auto condition = capture::read_chunks_from_file(path, visitor);
+  if (!condition) return condition.error();
+  loader.finish();
+  capture.problems = std::move(condition->problems);
+  capture.file_bytes = condition->file_bytes;
+  return capture;
+}
+
+}  // namespace framelens::model

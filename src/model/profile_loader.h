@@ -1,0 +1,45 @@
+// Builds a capture's Profile.
+#pragma once
+
+#include <map>
+#include <tuple>
+
+#include "capture/rows.h"
+#include "model/id_map.h"
+#include "model/profile.h"
+#include "model/strings.h"
+
+namespace framelens::model {
+
+class ProfileLoader {
+ public:
+  ProfileLoader(Profile& profile, Strings& strings) : profile_(profile), strings_(strings) {}
+
+  void add(const capture::ModuleRow& row);
+  void add(const capture::ModuleSymbolsRow& row);
+  void add(const capture::LocationRow& row);
+  void add(const capture::StackRow& row);
+  void add(const capture::FunctionRow& row);
+  void add(const capture::FileRow& row);
+  void add(const capture::SymbolRow& row);
+  void add_sample(const capture::SampleRow& row, uint32_t thread);
+
+  // Gives a name to every location that has none.
+  void finish();
+
+ private:
+  uint32_t function_index(const Function& function);
+
+  Profile& profile_;
+  Strings& strings_;
+  IdMap module_ids_;
+  IdMap location_ids_;
+  IdMap stack_ids_;
+  IdMap function_ids_;
+  IdMap file_ids_;
+  std::vector<std::string_view> files_{1};
+  // A library that was loaded twice, or rebuilt between loads, has its functions once.
+  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, uint32_t> functions_;
+};
+
+}  // namespace framelens::model
