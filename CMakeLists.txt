@@ -22,6 +22,7 @@ add_subdirectory(src/model)
 add_subdirectory(src/analysis)
 add_subdirectory(src/record)
 add_subdirectory(src/cli)
+include(cmake/install.cmake)
 
 if(FRAMELENS_EXAMPLES)
   add_subdirectory(examples)

@@ -1,0 +1,46 @@
+// A command, described as data. That keeps the parser's heavy header in arguments.cpp alone.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "base/result.h"
+
+namespace framelens::cli {
+
+inline constexpr int kFailed = 1;
+inline constexpr int kBadUsage = 2;
+
+// Takes an argument's value. Its error says what would be accepted.
+using Setter = std::function<Status(const std::string&)>;
+
+struct Argument {
+  enum class Count { kOptional, kRequired, kRepeated };
+
+  std::string names;  // "-o,--output", or a bare name for a positional argument.
+  std::string value;  // What the value is called in the help. Empty for a flag.
+  std::string help;
+  Setter set;
+  Count count = Count::kOptional;
+};
+
+struct Command {
+  std::string name;
+  std::string summary;
+  std::string footer;  // Includes an example.
+  std::vector<Argument> arguments;
+  // If set, it gets the words after "--" exactly as they were typed.
+  std::vector<std::string>* trailing_words = nullptr;
+  std::function<int()> run;
+};
+
+Command doctor_command();
+Command record_command();
+Command report_command();
+Command validate_command();
+
+// Parses the arguments and runs the command that they name. Returns the exit status.
+int dispatch(const std::vector<Command>& commands, std::vector<std::string> words);
+
+}  // namespace framelens::cli

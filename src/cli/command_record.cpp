@@ -1,0 +1,89 @@
+#include <unistd.h>
+
+#include <memory>
+
+#include "analysis/views.h"
+#include "base/file.h"
+#include "cli/output.h"
+#include "cli/values.h"
+#include "record/recorder.h"
+
+namespace framelens::cli {
+namespace {
+
+// Beyond this the closing summary takes the recorder's totals instead of loading every zone, so
+// that neither its time nor its memory grows with the capture.
+constexpr uint64_t kMostZonesLoaded = 500'000;
+
+void print_summary(const std::string& path, uint64_t zones) {
+  const auto capture = model::load(
+      path, zones <= kMostZonesLoaded ? model::Spans::kLoad : model::Spans::kTotalsOnly);
+  if (!capture) return say(capture.error().message);
+  const auto query = analysis::Query::resolve(*capture, {});
+  (void)write_all(STDERR_FILENO,
+                  text_for(STDERR_FILENO, run_view(*analysis::find_view("summary"), *query)));
+  say(fmt::format("wrote {}; see more with: framelens report {} VIEW",
+                  format_bytes(capture->file_bytes), printable(shell_words({&path, 1}))));
+}
+
+int run(const record::Options& options) {
+  if (options.command.empty() == (options.pid == 0)) {
+    return usage_error("record", "give either -- COMMAND or --pid PID");
+  }
+  const auto recording = record::record(options);
+  if (!recording) return failure(recording.error());
+  if (recording->path) print_summary(*recording->path, recording->zones);
+  return recording->exit_status;
+}
+
+Status add_folder(std::vector<std::string>& folders, const std::string& folder) {
+  if (access((folder + "/.").c_str(), R_OK) != 0) return Error{errno_text(errno)};
+  folders.push_back(folder);
+  return {};
+}
+
+}  // namespace
+
+Command record_command() {
+  const auto options = std::make_shared<record::Options>();
+  record::SampleOptions& sampling = options->sampling;
+  return {.name = "record",
+          .summary = "Record a game: framelens record [OPTIONS] (-- COMMAND... | --pid PID)",
+          .footer =
+              "The game keeps its stdin and stdout, and its exit status becomes this command's.\n\n"
+              "Examples:\n"
+              "  framelens record -o race.flens -- supertuxkart --render-driver=vulkan\n"
+              "  framelens record --pid 4242 --duration 10",
+          .arguments =
+              {
+                  {"-o,--output", "FILE", "Where to write; capture.flens by default",
+                   set_text(options->output)},
+                  {"--pid", "PID", "Record a process that is already running",
+                   set_integer(options->pid, 1, 1 << 22)},
+                  {"--duration", "S", "Stop after S seconds, and end a game started here",
+                   set_seconds(options->duration_ns, false)},
+                  {"--keep-running", "", "After --duration, wait for the game instead",
+                   set_flag(options->keep_running, true)},
+                  {"--on-full", "drop|wait",
+                   "What a thread does when its ring is full; drop by default",
+                   set_choice(options->wait_when_full, {{"drop", false}, {"wait", true}})},
+                  {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
+                   set_bytes(options->ring_bytes, size_t{32} << 10, size_t{1} << 30)},
+                  {"--gpu", "off|passes", "Whether to add the Vulkan layer; passes by default",
+                   set_choice(options->gpu, {{"off", false}, {"passes", true}})},
+                  {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
+                  {"--no-switches", "", "Record no context switches",
+                   set_flag(sampling.switches, false)},
+                  {"--sample-rate", "HZ", "Samples a second of CPU time; 1000 by default",
+                   set_integer(sampling.rate_hz, 1, 20'000)},
+                  {"--debug-folder", "DIR", "Also look here for debug files; may be repeated",
+                   [&sampling](const std::string& folder) {
+                     return add_folder(sampling.debug_folders, folder);
+                   },
+                   Argument::Count::kRepeated},
+              },
+          .trailing_words = &options->command,
+          .run = [options] { return run(*options); }};
+}
+
+}  // namespace framelens::cli

@@ -1,0 +1,96 @@
+#include <unistd.h>
+
+#include <climits>
+#include <memory>
+
+#include "analysis/views.h"
+#include "cli/output.h"
+#include "cli/values.h"
+
+namespace framelens::cli {
+namespace {
+
+using analysis::SampleGrouping;
+
+constexpr size_t kTextRows = 40;
+
+struct Options {
+  std::string path;
+  const analysis::View* view = analysis::find_view("summary");
+  Format format = Format::kText;
+  std::optional<size_t> top;
+  analysis::Request request;
+};
+
+int run(Options options) {
+  analysis::Request& request = options.request;
+  if (request.grouping != SampleGrouping::kFunction && options.view->name != "samples") {
+    return usage_error("report", "--by goes with the samples view");
+  }
+  if (request.to_ns && *request.to_ns <= request.from_ns.value_or(0)) {
+    return usage_error("report", "--to must be later than --from");
+  }
+  request.top = options.top.value_or(options.format == Format::kText ? kTextRows : 0);
+  const auto capture = model::load(
+      options.path, options.view->needs_spans ? model::Spans::kLoad : model::Spans::kTotalsOnly);
+  if (!capture) return failure(capture.error());
+  const std::string name = printable(options.path);
+  for (const std::string& problem : capture->problems)
+    say(fmt::format("warning: {}: {}", name, problem));
+  const auto query = analysis::Query::resolve(*capture, request);
+  if (!query) return failure(fail("{}: {}", name, query.error().message));
+
+  analysis::Table table = run_view(*options.view, *query);
+  // The warnings belong with the result too, unless both land on one screen or stream.
+  if (options.format == Format::kJson ||
+      (options.format == Format::kText && isatty(STDOUT_FILENO) == 0)) {
+    table.notes.insert(table.notes.begin(), capture->problems.begin(), capture->problems.end());
+  }
+  return print_table(table, options.format);
+}
+
+}  // namespace
+
+Command report_command() {
+  const auto options = std::make_shared<Options>();
+  analysis::Request& request = options->request;
+  std::string footer = "Views:\n";
+  std::vector<std::pair<std::string, const analysis::View*>> views;
+  for (const analysis::View& view : analysis::all_views()) {
+    footer += fmt::format("  {:<11} {}\n", view.name, view.description);
+    views.emplace_back(view.name, &view);
+  }
+  return {
+      .name = "report",
+      .summary = "Print a view of a capture",
+      .footer = footer +
+                "\nExamples:\n  framelens report race.flens\n"
+                "  framelens report race.flens samples --frame 87 --by top-down",
+      .arguments =
+          {
+              {"FILE", "FILE", "A capture", set_text(options->path), Argument::Count::kRequired},
+              {"VIEW", "VIEW", "One of the views below; summary by default",
+               set_choice(options->view, views)},
+              format_argument(options->format),
+              {"--frame", "N|N-M", "Only this frame, or these", set_range(request.frames)},
+              {"--from", "S", "Only from S seconds after the start",
+               set_seconds(request.from_ns, true)},
+              {"--to", "S", "Only up to S seconds after the start",
+               set_seconds(request.to_ns, false)},
+              {"--thread", "TID|GLOB", "Only this thread, or those so named",
+               set_text(request.thread)},
+              {"--series", "N", "Whose frames, if sources lists several; 0 by default",
+               set_integer(request.series, 0, INT_MAX)},
+              {"--top", "N", "The first N rows, or all with 0; text shows 40",
+               set_integer(options->top, 0, INT_MAX)},
+              {"--by", "GROUPING", "For samples: function, top-down, bottom-up, thread or line",
+               set_choice(request.grouping, {{"function", SampleGrouping::kFunction},
+                                             {"top-down", SampleGrouping::kTopDown},
+                                             {"bottom-up", SampleGrouping::kBottomUp},
+                                             {"thread", SampleGrouping::kThread},
+                                             {"line", SampleGrouping::kLine}})},
+          },
+      .run = [options] { return run(*options); }};
+}
+
+}  // namespace framelens::cli

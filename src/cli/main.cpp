@@ -1,0 +1,18 @@
+#include <cstdio>
+#include <exception>
+
+#include "cli/command.h"
+
+int main(int argc, char** argv) {
+  namespace cli = framelens::cli;
+  try {
+    return cli::dispatch({cli::record_command(), cli::report_command(), cli::doctor_command(),
+                          cli::validate_command()},
+                         {argv + 1, argv + argc});
+  } catch (const std::bad_alloc&) {
+    (void)std::fputs("framelens: out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    (void)std::fprintf(stderr, "framelens: internal error: %s\n", error.what());
+  }
+  return cli::kFailed;
+}

@@ -1,0 +1,73 @@
+#include "cli/values.h"
+
+#include <cmath>
+#include <initializer_list>
+
+namespace framelens::cli {
+namespace {
+
+// A number and one of the units, which are each a suffix and its factor.
+std::optional<double> parse_quantity(
+    std::string_view text, std::initializer_list<std::pair<std::string_view, double>> units) {
+  double number = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number, std::chars_format::fixed);
+  if (error != std::errc() || !std::isfinite(number)) return std::nullopt;
+  for (const auto& [suffix, factor] : units) {
+    if (std::string_view(stop, end) == suffix) return number * factor;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Setter set_flag(bool& target, bool value) {
+  return [&target, value](const std::string& /*unused*/) {
+    target = value;
+    return Status();
+  };
+}
+
+Setter set_seconds(std::optional<int64_t>& target_ns, bool may_be_zero) {
+  return [&target_ns, may_be_zero](const std::string& text) -> Status {
+    const auto time_ns = parse_quantity(
+        text, {{"", 1e9}, {"s", 1e9}, {"ms", 1e6}, {"us", 1e3}, {"m", 60e9}, {"h", 3600e9}});
+    if (!time_ns || *time_ns < (may_be_zero ? 0 : 1) || *time_ns > 1e18) {
+      return fail("give {}seconds, such as 2.5, or a time such as 250ms",
+                  may_be_zero ? "" : "more than 0 ");
+    }
+    target_ns = std::llround(*time_ns);
+    return {};
+  };
+}
+
+Setter set_bytes(size_t& target, size_t least, size_t most) {
+  return [&target, least, most](const std::string& text) -> Status {
+    constexpr double kKibi = 1024;
+    const auto bytes = parse_quantity(text, {{"", 1},
+                                             {"K", kKibi},
+                                             {"k", kKibi},
+                                             {"M", kKibi * kKibi},
+                                             {"m", kKibi * kKibi},
+                                             {"G", kKibi * kKibi * kKibi}});
+    if (!bytes || *bytes < static_cast<double>(least) || *bytes > static_cast<double>(most)) {
+      return fail("give a size from {}K to {}M", least >> 10, most >> 20);
+    }
+    target = static_cast<size_t>(*bytes);
+    return {};
+  };
+}
+
+Setter set_range(std::optional<std::pair<size_t, size_t>>& target) {
+  return [&target](std::string_view text) -> Status {
+    const size_t dash = text.find('-');
+    const auto first = parse_number<size_t>(text.substr(0, dash));
+    const auto last = dash == text.npos ? first : parse_number<size_t>(text.substr(dash + 1));
+    if (!first || !last || *last < *first)
+      return fail("give a number such as 7, or a range such as 7-9");
+    target = {*first, *last};
+    return {};
+  };
+}
+
+}  // namespace framelens::cli

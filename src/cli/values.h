@@ -1,0 +1,55 @@
+// Setters for the kinds of value that arguments take. Each writes to a target that must outlive it.
+#pragma once
+
+#include <optional>
+#include <utility>
+
+#include "base/text.h"
+#include "cli/command.h"
+
+namespace framelens::cli {
+
+Setter set_flag(bool& target, bool value);
+// "2.5" or "2.5s", also with ms, us, m or h.
+Setter set_seconds(std::optional<int64_t>& target_ns, bool may_be_zero);
+// "4096", "64K" or "16M".
+Setter set_bytes(size_t& target, size_t least, size_t most);
+// "7", or "7-9" for both and all between.
+Setter set_range(std::optional<std::pair<size_t, size_t>>& target);
+
+template <typename Target>
+Setter set_text(Target& target) {
+  return [&target](const std::string& text) {
+    target = text;
+    return Status();
+  };
+}
+
+template <typename Target>
+Setter set_integer(Target& target, int least, int most) {
+  return [&target, least, most](const std::string& text) -> Status {
+    const auto number = parse_number<int>(text);
+    if (!number || *number < least || *number > most) {
+      return fail("give a whole number from {} to {}", least, most);
+    }
+    target = *number;
+    return {};
+  };
+}
+
+template <typename Target>
+Setter set_choice(Target& target, std::vector<std::pair<std::string, Target>> choices) {
+  return [&target, choices = std::move(choices)](const std::string& text) -> Status {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : choices) {
+      if (name == text) {
+        target = value;
+        return {};
+      }
+      names.push_back(name);
+    }
+    return fail("choose one of {}", join(names, ", "));
+  };
+}
+
+}  // namespace framelens::cli
