@@ -1,7 +1,9 @@
 """What the end-to-end tests share: running the built command, and reading its reports."""
 
+import functools
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -41,6 +43,24 @@ def wait_until(condition, what):
         time.sleep(0.02)
 
 
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+@functools.cache
+def has_perf_events():
+    """Asks perf, so that a fault of ours cannot pass for a refusal by the kernel."""
+    return run("perf", "stat", "-e", "cpu-clock:u", "true", status=None).returncode == 0
+
+
+def view_names():
+    listing = run(FRAMELENS, "report", "--help").stdout.split("Views:")[1].split("\n\n")[0]
+    return re.findall(r"^  (\S+)", listing, re.MULTILINE)
+
+
 class Capture:
     def __init__(self, path, recording=None):
         self.path = path
@@ -55,6 +75,11 @@ class Capture:
 
     def by(self, view, column, *flags):
         return {row[column]: row for row in self.rows(view, *flags)}
+
+    def has_frames(self):
+        """Also for a capture that is still being written."""
+        done = run(FRAMELENS, "report", self.path, "frames", "--format", "csv", status=None)
+        return len(done.stdout.splitlines()) > 2
 
     def zones(self, *flags):
         return self.by("zones", "name", *flags)
@@ -87,6 +112,12 @@ class TestCase(unittest.TestCase):
                                    encoding="utf-8", start_new_session=True, **options)
         self.addCleanup(self._end, process)
         return process
+
+    def start_steady(self, *flags, stubborn=False):
+        """Starts recording a game that runs until told. Returns the recorder and the game's id."""
+        recorder = self.start(FRAMELENS, "record", "-o", self.path, *flags, "--", program("steady"),
+                              *["stubborn"] * stubborn)
+        return recorder, int(recorder.stdout.readline())
 
     @staticmethod
     def _end(process):

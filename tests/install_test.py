@@ -1,0 +1,84 @@
+"""An install that has been moved works for an outside project and an ordinary user."""
+
+import os
+import re
+import resource
+import shlex
+
+import support
+from support import BUILD, SOURCE, Capture, run
+
+GAME = SOURCE / "tests/programs/frames.c"
+
+
+class Install(support.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.folder.chmod(0o777)
+        run("cmake", "--install", BUILD, "--prefix", self.folder / "first")
+        self.prefix = (self.folder / "first").rename(self.folder / "moved")
+        self.framelens = self.prefix / "bin/framelens"
+
+    def as_ordinary_user(self, *command, locked_bytes=8 << 20, **options):
+        def limit():
+            allowed = min(locked_bytes, resource.getrlimit(resource.RLIMIT_MEMLOCK)[1] % 2**64)
+            resource.setrlimit(resource.RLIMIT_MEMLOCK, (allowed, allowed))
+
+        user = {"user": 65534, "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+        return run(*command, cwd=self.folder, preexec_fn=limit,
+                   env={**os.environ, "HOME": str(self.folder)}, **user, **options)
+
+    def build_with_pkg_config(self):
+        flags = run("pkg-config", "--cflags", "--libs", "framelens",
+                    env={**os.environ, "PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")})
+        run("cc", "-O2", "-g", GAME, "-o", self.folder / "game", *shlex.split(flags.stdout))
+        return self.folder / "game"
+
+    def test_pkg_config_and_an_ordinary_user(self):
+        game = self.build_with_pkg_config()
+        sampled = self.as_ordinary_user("perf", "stat", "-e", "cpu-clock:u", "true", status=None).returncode == 0
+        for locked_bytes in (8 << 20, 0):
+            self.as_ordinary_user(self.framelens, "record", "-o", self.path, "--", game, "busy",
+                                  locked_bytes=locked_bytes)
+            capture = Capture(self.path)
+            self.assertEqual(capture.zones()["update"]["count"], 40)
+            if sampled:
+                self.assertGreater(capture.by("samples", "function")["main"]["total_samples"], 200)
+                self.assertGreater(capture.sources()["context-switches"]["records"], 0)
+            else:
+                self.assertEqual(capture.sources()["samples"]["state"], "unavailable")
+
+    def test_an_ordinary_user_cannot_attach_to_another_users_game(self):
+        if os.geteuid() != 0:
+            self.skipTest("it takes root to be two users")
+        game = self.start(support.program("steady"))
+        done = self.as_ordinary_user(self.framelens, "record", "--pid", game.pid, status=1)
+        self.assertIn("not yours", done.stderr)
+
+    def test_the_vulkan_layer_moves_along(self):
+        run(self.framelens, "record", "-o", self.path, "--", "vkcube", "--c", "10")
+        self.assertEqual(len(Capture(self.path).rows("frames")), 10)
+
+    def test_find_package(self):
+        (self.folder / "CMakeLists.txt").write_text(f"""
+            cmake_minimum_required(VERSION 3.16)
+            project(game C)
+            find_package(framelens 0.1 REQUIRED)
+            add_executable(game "{GAME}")
+            target_link_libraries(game PRIVATE framelens::framelens)""")
+        build = self.folder / "build"
+        run("cmake", "-G", "Ninja", "-S", self.folder, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        run("cmake", "--build", build)
+        self.assertEqual(self.record(build / "game", "busy").zones()["hitch"]["count"], 1)
+
+    def test_the_sdk_needs_only_libc_and_exports_only_its_own(self):
+        library = self.prefix / "lib/libframelens.so"
+        needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", library).stdout)
+        self.assertEqual(set(needed) - {"ld-linux-x86-64.so.2"}, {"libc.so.6"})
+        exported = run("nm", "-D", "--defined-only", "-j", library).stdout.split()
+        self.assertIn("framelens_write_zone_begin", exported)
+        self.assertEqual([name for name in exported if not name.startswith("framelens_")], [])
+
+
+if __name__ == "__main__":
+    support.main()
