@@ -6,4 +6,7 @@ framelens_module(record
   USES framelens_base
   PRIVATE_USES framelens_wire framelens_capture framelens_binary Vulkan::Headers ${CMAKE_DL_LIBS}
   TESTS ring_decoder_test.cpp)
+if(FRAMELENS_TESTS)
+  target_link_libraries(record_test PRIVATE framelens_model)
+endif()
 target_compile_definitions(framelens_record PUBLIC FRAMELENS_VERSION="${PROJECT_VERSION}")

@@ -54,7 +54,8 @@ uint32_t ProcessTracker::file_module(uint32_t pid, const std::string& path,
   uint32_t& id = file_modules_[key];
   if (id != 0) return id;
 
-  const auto image = path == kVdso ? binary::ElfImage::vdso() : binary::ElfImage::open(source);
+  const auto image =
+      path == kVdso ? binary::ElfImage::vdso() : binary::ElfImage::open(source, path);
   // A file that changed since it was mapped would give wrong stacks and names.
   if (image && (build_id.empty() || (*image)->build_id().starts_with(build_id))) {
     id = add_module(path, (*image)->build_id(), {.image = *image});

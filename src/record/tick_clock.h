@@ -21,7 +21,7 @@ struct TickScale {
     return std::min(anchor_ns + offset_ns, latest_ns);
   }
 
-  static constexpr int kFractionBits = 32;
+  static constexpr int kFractionBits = 48;
 
   uint64_t anchor_word = 0;
   int64_t anchor_ns = 0;

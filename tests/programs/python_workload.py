@@ -19,3 +19,4 @@ def one_round():
 
 while time.process_time() < float(sys.argv[1]):
     one_round()
+print(json.dumps({"process_ns": time.process_time_ns()}))
