@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(framelens VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Tells why a game's frame was slow")
 
-option(FRAMELENS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FRAMELENS_TESTS "Build the tests; scripts/test turns this on" OFF)
 option(FRAMELENS_EXAMPLES "Build the example game" ${PROJECT_IS_TOP_LEVEL})
 option(FRAMELENS_BENCHMARKS "Build the benchmark programs" OFF)
 set(FRAMELENS_SANITIZE "" CACHE STRING "A value for -fsanitize=")

@@ -1,0 +1,14 @@
+# The programs that bench/run measures.
+
+pkg_check_modules(lttng REQUIRED IMPORTED_TARGET lttng-ust)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
+add_executable(zone_loop zone_loop.cpp)
+target_link_libraries(zone_loop PRIVATE framelens::framelens)
+
+add_executable(irregular_zones irregular_zones.cpp)
+target_link_libraries(irregular_zones PRIVATE framelens::framelens)
+
+add_executable(lttng_loop lttng_loop.cpp)
+target_include_directories(lttng_loop PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(lttng_loop PRIVATE PkgConfig::lttng ${CMAKE_DL_LIBS})

@@ -1,0 +1,73 @@
+"""Measures framelens beside its peers, and prints each target with its figure as Markdown."""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import samples
+import zones
+from measure import Figures
+
+
+@dataclass
+class Target:
+    what: str
+    limit: float
+    unit: str
+    figure: Callable[[Figures], float]
+    evidence: str  # A format for the figures.
+
+
+SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
+    "zones": (zones.one_round, [
+        Target("Game-thread cost of a zone", 1.25, "× the floor", lambda f: f["thread_ns"] / f["floor_ns"],
+               "{thread_ns:.1f} ns; floor {floor_ns:.1f} ns; LTTng-UST {lttng_thread_ns:.0f} ns"),
+        Target("Game plus recorder CPU per zone", 2, "× the floor", lambda f: f["total_ns"] / f["floor_ns"],
+               "{total_ns:.1f} ns; LTTng-UST {lttng_total_ns:.0f} ns"),
+        Target("Zone with no recorder", 0.1, "× the floor", lambda f: f["off_ns"] / f["floor_ns"],
+               "{off_ns:.2f} ns; LTTng-UST {lttng_off_ns:.2f} ns"),
+        Target("File size, irregular nested zones", 4, " bytes a zone", lambda f: f["bytes"],
+               "LTTng-UST {lttng_bytes:.0f} bytes"),
+        Target("Recorder memory, 100 against 10 million zones", 1.1, "×",
+               lambda f: f["peak_mb"] / f["few_peak_mb"], "{peak_mb:.1f} MB against {few_peak_mb:.1f} MB"),
+    ]),
+    "samples": (samples.one_round, [
+        Target("CPU for a sample, unwound and symbolised", 0.2, "× perf's",
+               lambda f: f["sample_us"] / f["perf_us"], "{sample_us:.1f} µs; perf {perf_us:.0f} µs"),
+        Target("File size of a sample", 30, " bytes", lambda f: f["sample_bytes"], "perf {perf_bytes:,.0f} bytes"),
+    ]),
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
+    parser.add_argument("--only", choices=list(SUITES))
+    parser.add_argument("--rounds", type=int, default=5)
+    options = parser.parse_args()
+
+    print("| What | Target | Median (range) | Beside it | |\n|---|---|---|---|---|")
+    all_met = True
+    for name in [options.only] if options.only else SUITES:
+        one_round, targets = SUITES[name]
+        rounds = []
+        for _ in range(options.rounds):
+            with tempfile.TemporaryDirectory(prefix="framelens-bench-") as folder:
+                rounds.append(one_round(Path(folder)))
+        medians = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}
+        for target in targets:
+            figures = [target.figure(each) for each in rounds]
+            median = statistics.median(figures)
+            all_met &= median <= target.limit
+            print(f"| {target.what} | at most {target.limit}{target.unit} "
+                  f"| {median:.3g} ({min(figures):.3g} to {max(figures):.3g}) "
+                  f"| {target.evidence.format(**medians)} "
+                  f"| {'met' if median <= target.limit else 'MISSED'} |", flush=True)
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
