@@ -33,7 +33,6 @@ class Batch {
 
   SpanEncoder& spans() { return spans_; }
 
-  // None of these may be called while a SpanEncoder::Run exists.
   void flush();
   void flush_if_large() {
     if (row_bytes_ + 2 * spans_.events() >= kLargeBytes) flush();

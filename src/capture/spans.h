@@ -27,13 +27,18 @@ struct SplitNumbers {
   static constexpr uint64_t kWideHead = 255;
   static constexpr uint64_t kFirstWide = (kWideHead - kFirstTwoByte) << 8;
 
+  void append(std::span<const uint64_t> values);
+  void clear();
+
+  // The vectors only grow, since resizing one fills it.
   std::vector<uint8_t> heads;
+  size_t head_count = 0;
   std::vector<uint8_t> lows;
   size_t low_count = 0;
   std::string wides;
 };
 
-// What the encoder must remember about a track.
+// The state of a track between two events.
 struct SpanTrack {
   uint32_t id = 0;
   uint32_t depth = 0;
@@ -42,83 +47,21 @@ struct SpanTrack {
 
 class SpanEncoder {
  public:
-  // Adds events to one track. It keeps its state in registers, and hands it back when destroyed.
-  class Run {
-   public:
-    // At most `most_events` may be added.
-    Run(SpanEncoder& encoder, SpanTrack& track, size_t most_events)
-        : encoder_(encoder.prepare(track, most_events)),
-          track_(track),
-          site_heads_(encoder.sites_.heads.data()),
-          delta_heads_(encoder.deltas_.heads.data()),
-          site_low_(encoder.sites_.lows.data() + encoder.sites_.low_count),
-          delta_low_(encoder.deltas_.lows.data() + encoder.deltas_.low_count),
-          count_(encoder.count_),
-          depth_(track.depth),
-          last_ns_(track.last_ns) {}
-    Run(const Run&) = delete;
-    Run& operator=(const Run&) = delete;
-    ~Run() {
-      encoder_.sites_.low_count = site_low_ - encoder_.sites_.lows.data();
-      encoder_.deltas_.low_count = delta_low_ - encoder_.deltas_.lows.data();
-      encoder_.count_ = count_;
-      track_.depth = static_cast<uint32_t>(depth_);
-      track_.last_ns = last_ns_;
-    }
+  // Adds events to a track that is in the state `before`. Each is a site, or kSpanEnd while a span
+  // is open, and the nanoseconds since the event before.
+  void add(const SpanTrack& before, std::span<const uint64_t> sites,
+           std::span<const uint64_t> deltas);
 
-    // Refuses an end when nothing is open. Time never runs backwards on a track: an earlier time is
-    // stored as the latest one. Begins and ends come in no order that a CPU can predict, so
-    // nothing here branches on which it is.
-    bool add(uint32_t site, int64_t time_ns) {
-      const int64_t depth = depth_ + 2 * int64_t{site != kSpanEnd} - 1;
-      if (depth < 0) [[unlikely]] {
-        return false;
-      }
-      depth_ = depth;
-      time_ns = std::max(time_ns, last_ns_);
-      site_heads_[count_] = split(site, site_low_, encoder_.sites_.wides);
-      delta_heads_[count_] = split(time_ns - last_ns_, delta_low_, encoder_.deltas_.wides);
-      last_ns_ = time_ns;
-      ++count_;
-      return true;
-    }
-    int64_t last_ns() const { return last_ns_; }
-
-   private:
-    static uint8_t split(uint64_t value, uint8_t*& low, std::string& wides) {
-      if (value >= SplitNumbers::kFirstWide) [[unlikely]] {
-        put_varint(wides, value);
-        return SplitNumbers::kWideHead;
-      }
-      const uint64_t two_bytes = value >= SplitNumbers::kFirstTwoByte ? 1 : 0;
-      *low = static_cast<uint8_t>(value);
-      low += two_bytes;
-      return static_cast<uint8_t>(value >> (two_bytes * 8) | two_bytes * 128);
-    }
-
-    SpanEncoder& encoder_;
-    SpanTrack& track_;
-    uint8_t* site_heads_;
-    uint8_t* delta_heads_;
-    uint8_t* site_low_;
-    uint8_t* delta_low_;
-    size_t count_;
-    int64_t depth_;
-    int64_t last_ns_;
-  };
-
-  size_t events() const { return count_; }
+  size_t events() const { return sites_.head_count; }
 
   // Encodes what was added, and starts afresh.
   std::string take_chunk(ChunkEncoder& encoder);
 
  private:
-  SpanEncoder& prepare(const SpanTrack& track, size_t most_events);
   void close_run();
 
   SplitNumbers sites_;
   SplitNumbers deltas_;
-  size_t count_ = 0;
   std::string runs_;
   SpanTrack run_start_;
   size_t run_first_event_ = 0;

@@ -18,7 +18,10 @@ class TestCapture {
     (batch.add(rows), ...);
   }
   void span_event(SpanTrack& track, uint32_t site, int64_t time_ns) {
-    SpanEncoder::Run(batch.spans(), track, 1).add(site, time_ns);
+    const uint64_t wide_site = site;
+    const uint64_t delta = time_ns - track.last_ns;
+    batch.spans().add(track, {&wide_site, 1}, {&delta, 1});
+    track = {track.id, site == kSpanEnd ? track.depth - 1 : track.depth + 1, time_ns};
   }
 
   // Returns a path to the finished file.

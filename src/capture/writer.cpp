@@ -7,6 +7,9 @@ namespace framelens::capture {
 namespace {
 
 constexpr size_t kMaxQueuedBytes = size_t{16} << 20;
+// Waking the thread costs more than writing a small chunk does.
+constexpr size_t kWorthWakingBytes = size_t{512} << 10;
+constexpr std::chrono::milliseconds kLongestDelay{100};
 
 std::string file_header() {
   FileHeader header{.version = kFormatVersion};
@@ -44,8 +47,7 @@ void Writer::append(std::string chunk) {
   changed_.wait(lock, [&] { return queued_bytes_ < kMaxQueuedBytes; });
   queued_bytes_ += chunk.size();
   queue_.push_back(std::move(chunk));
-  lock.unlock();
-  changed_.notify_all();
+  if (queued_bytes_ >= kWorthWakingBytes) changed_.notify_all();
 }
 
 Status Writer::finish() {
@@ -65,8 +67,9 @@ void Writer::write_until_finished() {
     std::vector<std::string> chunks;
     {
       std::unique_lock lock(mutex_);
-      changed_.wait(lock, [&] { return finishing_ || !queue_.empty(); });
-      if (queue_.empty()) return;
+      changed_.wait_for(lock, kLongestDelay,
+                        [&] { return finishing_ || queued_bytes_ >= kWorthWakingBytes; });
+      if (finishing_ && queue_.empty()) return;
       chunks.swap(queue_);
       queued_bytes_ = 0;
     }

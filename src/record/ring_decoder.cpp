@@ -7,7 +7,7 @@
 namespace framelens::record {
 namespace {
 
-// Zones are taken in slices, which bounds how much deeper one call can nest.
+// Zones are decoded and then encoded a slice at a time: two simple loops beat one that spills.
 constexpr size_t kSliceWords = 512;
 
 uint64_t read_once(const uint64_t& word) { return static_cast<const volatile uint64_t&>(word); }
@@ -19,37 +19,44 @@ size_t RingDecoder::known_zones(std::span<const uint64_t> words, std::span<const
   if (track_.id == 0) start_track();
   if (open_.size() < track_.depth + words.size() + 2) open_.resize(track_.depth + words.size() + 2);
   const TickScale scale = context_.scale;
-  SiteCatalog::Total* totals = context_.sites.totals();
-  OpenZone* innermost = open_.data() + track_.depth;
-  capture::SpanEncoder::Run run(context_.batch.spans(), track_, words.size());
+  SiteCatalog::Total* const totals = context_.sites.totals();
+  OpenZone* const outside = open_.data();
+  OpenZone* innermost = outside + track_.depth;
+  int64_t last_ns = track_.last_ns;
+  std::array<uint64_t, kSliceWords> event_sites;
+  std::array<uint64_t, kSliceWords> deltas;
+  size_t events = 0;
 
-  size_t count = 0;
-  for (; count < words.size(); ++count) {
-    const uint64_t word = read_once(words[count]);
+  const uint64_t* next = words.data();
+  for (const uint64_t* end = next + words.size(); next != end; ++next) {
+    const uint64_t word = read_once(*next);
     const uint32_t code = wire::code_of(word);
-    if (code >= sites.size()) [[unlikely]] {
-      break;
-    }
-    const uint32_t site = sites[code];
-    if (site == Client::kUnseenSite) [[unlikely]] {
-      break;
-    }
-    const int64_t before_ns = run.last_ns();
-    if (!run.add(site, scale.time_ns(word))) [[unlikely]] {
+    // Time never runs backwards on a track, whatever a new anchor or another core says.
+    const int64_t delta = std::max<int64_t>(scale.time_ns(word) - last_ns, 0);
+    uint32_t site = capture::kSpanEnd;
+    if (code != wire::kZoneEndCode) {
+      if (code >= sites.size() || sites[code] == Client::kUnseenSite) [[unlikely]] {
+        break;
+      }
+      site = sites[code];
+      innermost->self_ns += delta;
+      *++innermost = {site, 0};
+    } else if (innermost != outside) [[likely]] {
+      SiteCatalog::Total& total = totals[innermost->site];
+      total.self_ns += innermost->self_ns + delta;
+      ++total.count;
+      --innermost;
+    } else {
       ++context_.unmatched_ends;
       continue;
     }
-    // Without a branch on begin or end: a begin adds to the total of site 0, and an end prepares
-    // an entry that is not used.
-    const int64_t begins = site != capture::kSpanEnd ? 1 : 0;
-    innermost->self_ns += run.last_ns() - before_ns;
-    SiteCatalog::Total& total = totals[innermost->site & static_cast<uint32_t>(begins - 1)];
-    total.self_ns += innermost->self_ns;
-    ++total.count;
-    innermost[1] = {site, 0};
-    innermost += 2 * begins - 1;
+    last_ns += delta;
+    event_sites[events] = site;
+    deltas[events++] = delta;
   }
-  return count;
+  context_.batch.spans().add(track_, {event_sites.data(), events}, {deltas.data(), events});
+  track_ = {track_.id, static_cast<uint32_t>(innermost - outside), last_ns};
+  return next - words.data();
 }
 
 size_t RingDecoder::zones(std::span<const uint64_t> words) {
@@ -79,9 +86,9 @@ void RingDecoder::begin_named_zone(uint64_t word, const wire::NamedZone& zone,
                                    std::string_view name) {
   capture::SiteRow site = client_.site(zone.site).value_or(capture::SiteRow{});
   site.name = name;
-  const std::array<uint32_t, 1> only_site{context_.sites.id_of(site)};
-  const std::array<uint64_t, 1> with_code_zero{word & ~wire::kCodeMask};
-  context_.progress.zone_events += known_zones(with_code_zero, only_site);
+  const std::array<uint32_t, 2> sites{capture::kSpanEnd, context_.sites.id_of(site)};
+  const uint64_t as_site_one = (word & ~wire::kCodeMask) | 1;
+  context_.progress.zone_events += known_zones({&as_site_one, 1}, sites);
 }
 
 void RingDecoder::start_track() {

@@ -22,7 +22,7 @@ class SiteCatalog {
   // The id in `site` is ignored.
   uint32_t id_of(capture::SiteRow site);
 
-  // By site id; entry 0 may be written to, and is never read. Moved by id_of().
+  // By site id. Moved by id_of().
   Total* totals() { return totals_.data(); }
   void write_totals();
 

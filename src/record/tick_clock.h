@@ -16,12 +16,12 @@ struct TickScale {
   // The time of the record that starts with `word`. Its 44 bits of ticks are taken to be the
   // nearest that fit, which is right within 24 minutes of the anchor at up to 6 GHz.
   int64_t time_ns(uint64_t word) const {
-    const int64_t ticks = static_cast<int64_t>(word - anchor_word) >> wire::kCodeBits;
-    const auto offset_ns = static_cast<int64_t>(__int128_t{ticks} * ns_per_tick >> kFractionBits);
-    return std::min(anchor_ns + offset_ns, latest_ns);
+    // The code bits add less than a tick, and the result is the high half of one multiplication.
+    const __int128_t product = __int128_t{static_cast<int64_t>(word - anchor_word)} * ns_per_tick;
+    return std::min(anchor_ns + static_cast<int64_t>(product >> 64), latest_ns);
   }
 
-  static constexpr int kFractionBits = 48;
+  static constexpr int kFractionBits = 64 - wire::kCodeBits;
 
   uint64_t anchor_word = 0;
   int64_t anchor_ns = 0;

@@ -19,6 +19,8 @@ class RingWriter {
   // The hot path: true while a zone's begin or end fits in the current block.
   bool has_room() const { return cursor_ < bulk_limit_; }
   void put_begin(uint64_t ticks, uint32_t site) {
+    // The recorder's core read these lines last, and taking one back can cost more than a zone.
+    asm("prefetchw 512(%0)" : : "r"(cursor_));
     ++depth_;
     put_word(first_word(ticks, site));
   }
