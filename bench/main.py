@@ -16,7 +16,7 @@ from measure import Figures
 @dataclass
 class Target:
     what: str
-    limit: float
+    limit: float | None  # None for a figure that is only shown.
     unit: str
     figure: Callable[[Figures], float]
     evidence: str  # A format for the figures.
@@ -38,6 +38,8 @@ SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
     "samples": (samples.one_round, [
         Target("CPU for a sample, unwound and symbolised", 0.2, "× perf's",
                lambda f: f["sample_us"] / f["perf_us"], "{sample_us:.1f} µs; perf {perf_us:.0f} µs"),
+        Target("The same, against perf without inlined frames or lines", None, "× perf's",
+               lambda f: f["sample_us"] / f["bare_perf_us"], "perf {bare_perf_us:.0f} µs"),
         Target("File size of a sample", 30, " bytes", lambda f: f["sample_bytes"], "perf {perf_bytes:,.0f} bytes"),
     ]),
 }
@@ -49,7 +51,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
 
-    print("| What | Target | Median (range) | Beside it | |\n|---|---|---|---|---|")
+    print("| What | Median | Range | Target, at most | Figures |\n|---|---|---|---|---|")
     all_met = True
     for name in [options.only] if options.only else SUITES:
         one_round, targets = SUITES[name]
@@ -61,11 +63,12 @@ def main() -> int:
         for target in targets:
             figures = [target.figure(each) for each in rounds]
             median = statistics.median(figures)
-            all_met &= median <= target.limit
-            print(f"| {target.what} | at most {target.limit}{target.unit} "
-                  f"| {median:.3g} ({min(figures):.3g} to {max(figures):.3g}) "
-                  f"| {target.evidence.format(**medians)} "
-                  f"| {'met' if median <= target.limit else 'MISSED'} |", flush=True)
+            met = target.limit is None or median <= target.limit
+            all_met &= met
+            goal = "" if target.limit is None else f"{target.limit}, {'met' if met else 'MISSED'}"
+            print(f"| {target.what} | {median:.3g}{target.unit} "
+                  f"| {min(figures):.3g} to {max(figures):.3g} | {goal} "
+                  f"| {target.evidence.format(**medians)} |", flush=True)
     return 0 if all_met else 1
 
 

@@ -19,14 +19,16 @@ def one_round(folder: Path) -> Figures:
 
     recording = run("perf", "record", "-q", "-N", "-e", "cpu-clock", "-F", 1000, "--call-graph",
                     "dwarf", "-o", data, "--", *PYTHON)
-    # This is perf at its cheapest: with inlined frames, which we give, it takes far longer.
-    report = run("perf", "report", "-i", data, "--stdio", "--no-inline", "-g", "none")
-    perf_ns = recording.cpu_ns - recording.printed("process_ns") + report.cpu_ns
+    record_ns = recording.cpu_ns - recording.printed("process_ns")
+    report_ns = run("perf", "report", "-i", data, "--stdio").cpu_ns
+    # This is perf at its cheapest, with neither the inlined frames nor the lines that we give.
+    bare_ns = run("perf", "report", "-i", data, "--stdio", "--no-inline", "-g", "none").cpu_ns
     counts = re.findall(r"SAMPLE events: +(\d+)", run("perf", "report", "-i", data, "--stats").stdout)
     perf_samples = int(counts[0])
     figures = {"sample_us": ours_ns / samples / 1000,
                "sample_bytes": capture.stat().st_size / samples,
-               "perf_us": perf_ns / perf_samples / 1000,
+               "perf_us": (record_ns + report_ns) / perf_samples / 1000,
+               "bare_perf_us": (record_ns + bare_ns) / perf_samples / 1000,
                "perf_bytes": data.stat().st_size / perf_samples}
     data.unlink()
     return figures

@@ -1,7 +1,6 @@
 #include "analysis/sample_counts.h"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include "base/text.h"
@@ -22,18 +21,18 @@ struct CodeKeyHash {
 
 SelectedSamples select_samples(const model::Profile& profile, const Selection& selection) {
   SelectedSamples selected;
-  std::map<std::tuple<uint32_t, uint32_t, bool>, int64_t> counts;
+  std::unordered_map<uint64_t, size_t> indexes;
   for (const model::Sample& sample : profile.samples) {
     if (!selection.has(sample.time_ns, sample.thread)) continue;
     const bool complete = sample.stack_end == capture::StackEnd::kComplete;
-    ++counts[{sample.thread, sample.stack, complete}];
+    const uint64_t key = uint64_t{sample.thread} << 33 | uint64_t{complete} << 32 | sample.stack;
+    const auto [entry, is_new] = indexes.try_emplace(key, selected.stacks.size());
+    if (is_new) selected.stacks.push_back({sample.thread, sample.stack, complete, 0});
+    ++selected.stacks[entry->second].samples;
     ++selected.total;
     if (complete) continue;
     ++(sample.stack_end == capture::StackEnd::kOutOfStack ? selected.out_of_stack
                                                           : selected.without_unwind_info);
-  }
-  for (const auto& [key, count] : counts) {
-    selected.stacks.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), count});
   }
   return selected;
 }

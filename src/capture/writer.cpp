@@ -9,7 +9,7 @@ namespace {
 constexpr size_t kMaxQueuedBytes = size_t{16} << 20;
 // Waking the thread costs more than writing a small chunk does.
 constexpr size_t kWorthWakingBytes = size_t{512} << 10;
-constexpr std::chrono::milliseconds kLongestDelay{100};
+constexpr std::chrono::milliseconds kLongestDelay{200};
 
 std::string file_header() {
   FileHeader header{.version = kFormatVersion};

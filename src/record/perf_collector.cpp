@@ -143,6 +143,8 @@ void PerfCollector::read_sample(const PerfBuffer& buffer, const PerfBuffer::Reco
   constexpr size_t kAbiAt = 24;
   constexpr size_t kRegistersAt = 32;
   constexpr size_t kStackSizeAt = kRegistersAt + 8 * kDwarfNumbers.size();
+  // Another core wrote the stack, and unwinding would wait for its lines one after the other.
+  buffer.prefetch(std::min<size_t>(record.header.size, 6144));
   const uint64_t ids = buffer.word(8);
   const uint64_t abi = buffer.word(kAbiAt);
 

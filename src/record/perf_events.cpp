@@ -103,6 +103,12 @@ uint64_t PerfBuffer::word(size_t offset) const {
   return value;
 }
 
+void PerfBuffer::prefetch(size_t size) const {
+  for (size_t offset = 0; offset < size; offset += 64) {
+    __builtin_prefetch(data_.data() + ((tail_ + offset) & (data_.size() - 1)));
+  }
+}
+
 std::optional<PerfBuffer::Record> PerfBuffer::peek() const {
   if (tail_ >= head_) return std::nullopt;
   const auto header = std::bit_cast<perf_event_header>(word(0));
@@ -136,7 +142,7 @@ Status PerfEvents::map_buffers(const std::vector<int>& cpus, bool samples) {
     const auto add = [&](int cpu, size_t size, bool holds_samples) -> Result<bool> {
       perf_event_attr attributes = common_attributes();
       attributes.watermark = 1;
-      attributes.wakeup_watermark = static_cast<uint32_t>(size / 4);
+      attributes.wakeup_watermark = static_cast<uint32_t>(size / 2);
       UniqueFd owner = open_event(attributes, 0, cpu);
       if (!owner) return refusal(errno);
       auto memory = Mapping::map(owner.get(), kPageBytes + size, Mapping::Access::kSharedWrite);

@@ -34,6 +34,7 @@ class PerfBuffer {
   // if they wrap around the buffer's end.
   std::span<const uint8_t> bytes(size_t offset, size_t size, std::vector<uint8_t>& spare) const;
   uint64_t word(size_t offset) const;
+  void prefetch(size_t size) const;
   void release(const Record& record);
 
  private:

@@ -20,7 +20,7 @@ namespace {
 using capture::SourceRow;
 using capture::SourceState;
 
-constexpr int64_t kTidyIntervalNs = 100 * kMillisecond;
+constexpr int64_t kTidyIntervalNs = 250 * kMillisecond;
 constexpr int64_t kAttachIntervalNs = kSecond;
 
 // All that is made ready before the file is touched and the game runs.
@@ -210,7 +210,8 @@ class Recorder {
       if (writer_.failed() || policy_.should_stop(rings_->has_clients(), thorough)) return;
 
       std::array<pollfd, 2> waits{{{rings_->fd(), POLLIN, 0}, {signals_.fd(), POLLIN, 0}}};
-      const timespec timeout = to_timespec(std::min(rest_ns, next_tidy_ns - time_ns));
+      const timespec timeout =
+          to_timespec(std::min({rest_ns, next_tidy_ns - time_ns, policy_.time_left_ns()}));
       ppoll(waits.data(), waits.size(), &timeout, nullptr);
     }
   }

@@ -4,29 +4,46 @@ namespace framelens::record {
 namespace {
 
 // Recursive code never runs out of new stacks. One that is forgotten just gets a second id.
-constexpr size_t kMostRemembered = 1'000'000;
+constexpr size_t kMostSlots = size_t{2} << 20;
 
 }  // namespace
 
-uint32_t StackTable::location_of(binary::CodeAddress frame) {
-  const auto next_id = static_cast<uint32_t>(locations_.size() + 1);
-  const auto [entry, is_new] = locations_.try_emplace({frame.module, frame.address}, next_id);
-  if (is_new) {
-    new_locations_.push_back({next_id, frame.module, frame.address});
-    batch_.add(new_locations_.back());
+StackTable::Numbering::Slot& StackTable::Numbering::slot_for(uint32_t caller,
+                                                             binary::CodeAddress frame) {
+  const uint64_t mixed = frame.address + (uint64_t{caller + frame.module} << 27);
+  for (size_t index = mixed * 0x9E3779B97F4A7C15 >> 40;; ++index) {
+    Slot& slot = slots_[index & (slots_.size() - 1)];
+    if (slot.number == 0 || (slot.caller == caller && slot.frame == frame)) return slot;
   }
-  return entry->second;
+}
+
+std::pair<uint32_t, bool> StackTable::Numbering::number(uint32_t caller,
+                                                        binary::CodeAddress frame) {
+  if (used_ * 2 >= kMostSlots) {
+    std::fill(slots_.begin(), slots_.end(), Slot{});
+    used_ = 0;
+  } else if (used_ * 2 >= slots_.size()) {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(slots_.size() * 2))) {
+      if (slot.number != 0) slot_for(slot.caller, slot.frame) = slot;
+    }
+  }
+  Slot& slot = slot_for(caller, frame);
+  if (slot.number != 0) return {slot.number, false};
+  ++used_;
+  slot = {frame, caller, ++count_};
+  return {count_, true};
 }
 
 uint32_t StackTable::child_of(uint32_t caller, binary::CodeAddress frame) {
-  if (stacks_.size() >= kMostRemembered) stacks_.clear();
-  const Key key{uint64_t{caller} << 32 | frame.module, frame.address};
-  const auto [entry, is_new] = stacks_.try_emplace(key, stack_count_ + 1);
-  if (is_new) {
-    ++stack_count_;
-    batch_.add(capture::StackRow{stack_count_, stack_count_ - caller, location_of(frame)});
+  const auto [stack, stack_is_new] = stacks_.number(caller, frame);
+  if (!stack_is_new) return stack;
+  const auto [location, location_is_new] = locations_.number(0, frame);
+  if (location_is_new) {
+    new_locations_.push_back({location, frame.module, frame.address});
+    batch_.add(new_locations_.back());
   }
-  return entry->second;
+  batch_.add(capture::StackRow{stack, stack - caller, location});
+  return stack;
 }
 
 uint32_t StackTable::id_of(std::span<const binary::CodeAddress> frames, size_t hint) {
@@ -35,8 +52,7 @@ uint32_t StackTable::id_of(std::span<const binary::CodeAddress> frames, size_t h
   uint32_t stack = 0;
   for (size_t depth = 0; depth < frames.size(); ++depth) {
     const binary::CodeAddress frame = frames[frames.size() - 1 - depth];
-    if (depth >= path.size() || path[depth].frame.address != frame.address ||
-        path[depth].frame.module != frame.module) {
+    if (depth >= path.size() || path[depth].frame != frame) {
       path.resize(depth);
       path.push_back({frame, child_of(stack, frame)});
     }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "binary/unwinder.h"
@@ -25,28 +24,37 @@ class StackTable {
   }
 
  private:
-  struct Key {
-    uint64_t high;
-    uint64_t low;
-    bool operator==(const Key&) const = default;
+  // Numbers pairs of a caller and a frame from 1 as they first appear. The thread wakes with cold
+  // caches, so this is a flat table, with one miss for a look-up where std::unordered_map has
+  // three.
+  class Numbering {
+   public:
+    // Returns the pair's number, and whether it is new.
+    std::pair<uint32_t, bool> number(uint32_t caller, binary::CodeAddress frame);
+
+   private:
+    struct Slot {
+      binary::CodeAddress frame;
+      uint32_t caller;
+      uint32_t number;  // 0 in an empty slot.
+    };
+    Slot& slot_for(uint32_t caller, binary::CodeAddress frame);
+
+    std::vector<Slot> slots_{4096};
+    size_t used_ = 0;
+    uint32_t count_ = 0;
   };
-  struct Hash {
-    size_t operator()(const Key& key) const noexcept {
-      return key.high * 0x9E3779B97F4A7C15 + key.low;
-    }
-  };
+
   struct Step {
     binary::CodeAddress frame;
     uint32_t stack;
   };
 
-  uint32_t location_of(binary::CodeAddress frame);
   uint32_t child_of(uint32_t caller, binary::CodeAddress frame);
 
   capture::Batch& batch_;
-  std::unordered_map<Key, uint32_t, Hash> locations_;
-  std::unordered_map<Key, uint32_t, Hash> stacks_;
-  uint32_t stack_count_ = 0;
+  Numbering locations_;  // With caller 0.
+  Numbering stacks_;
   std::vector<std::vector<Step>> latest_;  // By hint, outermost first.
   std::vector<capture::LocationRow> new_locations_;
 };

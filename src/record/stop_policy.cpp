@@ -42,6 +42,11 @@ bool StopPolicy::take_interrupts() {
   return any;
 }
 
+int64_t StopPolicy::time_left_ns() const {
+  return deadline_ns_ && interrupt_ == 0 ? std::max<int64_t>(*deadline_ns_ - now_ns(), 0)
+                                         : INT64_MAX;
+}
+
 bool StopPolicy::leftovers_are_idle() {
   std::map<int, uint64_t> ticks;
   for (const ProcessStat& process : descendants_of(getpid()))

@@ -22,6 +22,9 @@ class StopPolicy {
   // checks are made only when `thorough`.
   bool should_stop(bool instrumented, bool thorough);
 
+  // Until --duration is over.
+  int64_t time_left_ns() const;
+
   // Passes signals on to the game. Returns whether there were any.
   bool take_interrupts();
 

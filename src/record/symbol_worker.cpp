@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "base/clock.h"
 #include "capture/rows.h"
 
@@ -61,6 +63,10 @@ void SymbolWorker::run() {
       requests.swap(queue_);
       last = finishing_;
     }
+    // Neighbours share a compilation unit, and so what is in the caches.
+    std::sort(requests.begin(), requests.end(), [](const Request& a, const Request& b) {
+      return std::tie(a.module.id, a.address) < std::tie(b.module.id, b.address);
+    });
     for (const Request& request : requests) {
       resolve(request);
       if (!batch_.flush_if_due(now_ns())) batch_.flush_if_large();
