@@ -129,7 +129,18 @@ SourceStatus samples_status(const model::Capture& capture, const SelectedSamples
   return status;
 }
 
-SourceStatus symbols_status(const model::Profile& profile, const SelectedSamples& samples) {
+std::string_view how_to_name(const model::Capture& capture, std::string_view module) {
+  if (module != capture::kJitModule) {
+    return "record with its debug package, --debug-folder or DEBUGINFOD_URLS";
+  }
+  const bool software = std::any_of(capture.gpu_queues.begin(), capture.gpu_queues.end(),
+                                    [](const model::GpuQueue& queue) { return queue.software; });
+  return software ? "the software driver's shaders, or a JIT without /tmp/perf-PID.map"
+                  : "have the JIT write /tmp/perf-PID.map";
+}
+
+SourceStatus symbols_status(const model::Capture& capture, const SelectedSamples& samples) {
+  const model::Profile& profile = capture.profile;
   SourceStatus status{.name = kSymbolsSource, .state = samples.total > 0 ? "ok" : "empty"};
   status.records = std::count_if(profile.locations.begin(), profile.locations.end(),
                                  [](const model::Location& location) { return location.named; });
@@ -149,12 +160,9 @@ SourceStatus symbols_status(const model::Profile& profile, const SelectedSamples
       std::max_element(nameless.begin(), nameless.end(), [](const auto& a, const auto& b) {
         return a.second < b.second;
       })->first;
-  warn(status,
-       fmt::format("{} of samples have no function name, most in {}: {}",
-                   format_share(share_of(total, samples.total)), worst,
-                   worst == capture::kJitModule
-                       ? "have the JIT write /tmp/perf-PID.map"
-                       : "record with its debug package, --debug-folder or DEBUGINFOD_URLS"));
+  warn(status, fmt::format("{} of samples have no function name, most in {}: {}",
+                           format_share(share_of(total, samples.total)), worst,
+                           how_to_name(capture, worst)));
   return status;
 }
 
@@ -172,7 +180,7 @@ std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
                    "no FRAMELENS_COUNTER() was seen"),
       gpu_status(capture),
       samples_status(capture, samples),
-      symbols_status(capture.profile, samples),
+      symbols_status(capture, samples),
       basic_status(capture, source::kSwitches, switches, "no thread left its core")};
 }
 
