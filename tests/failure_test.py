@@ -106,6 +106,13 @@ class FailingRecorder(support.TestCase):
         self.assertEqual(done.stdout, "alive\n")
         self.assertIn("No space left", done.stderr)
 
+    def test_a_pipe_that_nobody_reads(self):
+        os.mkfifo(self.path)
+        self.addCleanup(os.close, os.open(self.path, os.O_RDONLY | os.O_NONBLOCK))
+        done = run(FRAMELENS, "record", "-o", self.path, "--", program("flood"), 1, 3_000_000, status=1)
+        self.assertEqual(done.stdout, "done\n")
+        self.assertIn("stopped reading", done.stderr)
+
     def test_perf_events_refused(self):
         done = run(program("no_perf"), FRAMELENS, "record", "-o", self.path, "--", program("frames"), "busy")
         capture = Capture(self.path)

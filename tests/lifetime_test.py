@@ -5,6 +5,7 @@ import pty
 import select
 import signal
 import subprocess
+import termios
 from pathlib import Path
 
 import support
@@ -48,6 +49,39 @@ class Launched(support.TestCase):
         recorder.send_signal(signal.SIGTERM)
         self.assertEqual(recorder.wait(60), 128 + signal.SIGTERM)
         self.assertIn("killed by signal 15", Capture(self.path).summary())
+
+    def test_a_signal_reaches_a_wrapped_game_once_however_it_was_sent(self):
+        for send in (os.kill, os.killpg):
+            recorder = self.start(FRAMELENS, "record", "-o", self.path, "--", "sh", "-c",
+                                  '"$0"; true', program("count_signals"))
+            self.assertEqual(recorder.stdout.readline(), "ready\n")
+            send(recorder.pid, signal.SIGINT)
+            self.assertEqual(recorder.communicate(timeout=60)[0], "1\n")
+            self.assertEqual(Capture(self.path).zones()["shut down"]["count"], 1)
+
+    def test_children_from_before_the_recording_are_left_alone(self):
+        recorder = self.start("sh", "-c", 'sleep 600 & echo $!; exec "$@"', "sh", FRAMELENS,
+                              "record", "-o", self.path, "--duration", "0.2", "--", "sleep", "600")
+        server = int(recorder.stdout.readline())
+        self.assertEqual(recorder.wait(60), 0)
+        self.assertTrue(is_running(server))
+
+    def test_a_held_terminal_does_not_hold_up_the_recording(self):
+        ours, theirs = pty.openpty()
+        for fd in (ours, theirs):
+            self.addCleanup(os.close, fd)
+        termios.tcflow(theirs, termios.TCOOFF)
+        self.start("sh", "-c", f'exec "$@" 2> {os.ttyname(theirs)}', "sh", FRAMELENS, "record",
+                   "-o", self.path, "--", program("steady"))
+        capture = Capture(self.path)
+        wait_until(capture.has_frames, "frames")
+        wait_until(lambda: sum(row["duration_ns"] for row in capture.rows("frames")) > 1.5e9,
+                   "frames after the first status line")
+
+    def test_a_closed_stderr_does_not_become_the_capture(self):
+        run("sh", "-c", '"$@" 2>&-', "sh", FRAMELENS, "record", "-o", self.path, "--", "sh", "-c",
+            "sleep 0.7 &")
+        run(FRAMELENS, "validate", self.path)
 
     def test_a_game_that_ignores_ctrl_c_is_left_running(self):
         recorder, game = self.start_steady(stubborn=True)

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import unittest
 from pathlib import Path
 
 import support
@@ -134,6 +135,25 @@ class Processes(support.TestCase):
         self.assertEqual(zones["loop"], 2_000_000)
         self.assertEqual(zones.get("handler", 0) + capture.sources()["zones"]["lost"],
                          int(capture.recording.stdout))
+        self.assertNotIn("--on-full", capture.summary())
+
+    @unittest.skipUnless(support.has_perf_events(), "the kernel refuses perf events")
+    def test_a_game_that_cannot_make_a_ring_has_its_losses_counted(self):
+        source = self.record(program("no_descriptors")).sources()["zones"]
+        self.assertEqual((source["records"], source["lost"]), (0, 1000))
+        self.assertIn("ulimit -n", source["detail"])
+
+    @unittest.skipUnless(support.has_perf_events(), "the kernel refuses perf events")
+    def test_a_game_that_lost_its_environment_is_joined_late(self):
+        recorder = self.start(FRAMELENS, "record", "-o", self.path, "--", "env", "-i", program("steady"))
+        capture = support.Capture(self.path)
+        support.wait_until(capture.has_frames, "frames")
+        recorder.communicate("\n", 60)
+        self.assertIn("first zones", capture.sources()["zones"]["detail"])
+
+    def test_a_game_short_of_address_space_gets_a_smaller_ring(self):
+        capture = self.record("sh", "-c", 'ulimit -v 30000; exec "$0" 1 1000', program("flood"))
+        self.assertEqual(counts(capture)["inner"], 1000)
 
     def test_deep_nesting(self):
         self.assertEqual(counts(self.record(program("deep_zones"))), {"nested": 20_000})

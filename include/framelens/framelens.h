@@ -118,6 +118,9 @@ FRAMELENS_INLINE void framelens_zone_leave_scope(const FramelensZone* zone) {
 
 #ifdef __cplusplus
 #include <framelens/framelens.hpp>
+#define FRAMELENS_DOUBLE(value) static_cast<double>(value)
+#else
+#define FRAMELENS_DOUBLE(value) ((double)(value))
 #endif
 
 #ifdef FRAMELENS_DISABLE
@@ -129,7 +132,7 @@ FRAMELENS_INLINE void framelens_zone_leave_scope(const FramelensZone* zone) {
 #define FRAMELENS_ZONE_END(zone) ((void)sizeof(zone))
 #define FRAMELENS_FRAME() ((void)0)
 #define FRAMELENS_MARK(text) ((void)sizeof(text))
-#define FRAMELENS_COUNTER(name, value) ((void)sizeof(name), (void)sizeof((value) + 0.0))
+#define FRAMELENS_COUNTER(name, value) ((void)sizeof(name), (void)sizeof(FRAMELENS_DOUBLE(value)))
 #define FRAMELENS_THREAD_NAME(name) ((void)sizeof(name))
 
 #else
@@ -147,7 +150,7 @@ FRAMELENS_INLINE void framelens_zone_leave_scope(const FramelensZone* zone) {
                                __LINE__, 0}
 #define FRAMELENS_BEGIN_NAMED(site, name) ::framelens::begin_named_zone(site, name)
 #define FRAMELENS_MARK(text) ::framelens::mark(text)
-#define FRAMELENS_COUNTER(name, value) ::framelens::counter(name, static_cast<double>(value))
+#define FRAMELENS_COUNTER(name, value) ::framelens::counter(name, FRAMELENS_DOUBLE(value))
 #define FRAMELENS_THREAD_NAME(name) ::framelens::set_thread_name(name)
 #else
 #define FRAMELENS_SITE(site, name) \
@@ -156,7 +159,7 @@ FRAMELENS_INLINE void framelens_zone_leave_scope(const FramelensZone* zone) {
   framelens_named_zone_begin(site, name, FRAMELENS_TERMINATED)
 #define FRAMELENS_MARK(text) framelens_mark(text, FRAMELENS_TERMINATED)
 #define FRAMELENS_COUNTER(name, value) \
-  framelens_counter(name, FRAMELENS_TERMINATED, (double)(value))
+  framelens_counter(name, FRAMELENS_TERMINATED, FRAMELENS_DOUBLE(value))
 #define FRAMELENS_THREAD_NAME(name) framelens_thread_name(name, FRAMELENS_TERMINATED)
 #endif
 

@@ -11,6 +11,7 @@ namespace {
 
 Result<std::vector<bool>> match_threads(const model::Capture& capture, const std::string& pattern) {
   std::vector<bool> matches;
+  matches.reserve(capture.threads.size());
   for (const model::Thread& thread : capture.threads) {
     matches.push_back(thread.tid != 0 &&
                       (parse_number<uint32_t>(pattern) == thread.tid || thread.name == pattern ||

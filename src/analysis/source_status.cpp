@@ -5,6 +5,7 @@
 #include <set>
 
 #include "analysis/sample_counts.h"
+#include "analysis/thread_time.h"
 #include "base/text.h"
 
 namespace framelens::analysis {
@@ -14,29 +15,36 @@ using capture::LossReason;
 using capture::SourceState;
 namespace source = capture::source;
 
+// Follows the number lost.
+std::string_view explanation_of(LossReason reason) {
+  switch (reason) {
+    case LossReason::kRingFull:
+      return "dropped for want of room in a ring: record with --on-full wait or a larger "
+             "--ring-size";
+    case LossReason::kKernelBufferFull:
+      return "lost to a full kernel buffer: lower --sample-rate, or raise 'ulimit -l'";
+    case LossReason::kRingDamaged:
+      return "stretches of a ring held nonsense, so any record may be missing or wrong: look for a "
+             "stray write in the game";
+    case LossReason::kUnmatchedEnd:
+      return "ended on a thread that had none open: zones begun before a fork, or moved by a fiber";
+    case LossReason::kInterrupted:
+      return "dropped in signal handlers that interrupted the SDK: keep it out of handlers";
+    case LossReason::kNoRing:
+      return "dropped since the game could not make a ring: raise its limits on open files, "
+             "address space and file size (ulimit -n, -v, -f)";
+    case LossReason::kNotMeasured:
+      return "could not be measured";
+  }
+  return "lost";
+}
+
 void add_loss(SourceStatus& status, LossReason reason, uint64_t amount) {
   const auto count = static_cast<int64_t>(std::min<uint64_t>(amount, INT64_MAX / 1024));
-  const std::string number = format_count(count);
-  if (reason == LossReason::kUnmatchedEnd) {
-    status.remarks.push_back(fmt::format(
-        "{} ended on a thread that had none open: zones begun before a fork, or moved by a fiber",
-        number));
-    return;
-  }
-  status.lost += count;
-  if (reason == LossReason::kRingDamaged) {
-    status.warnings.push_back(fmt::format(
-        "{} of a ring held nonsense, so any record may be missing or wrong: look for a stray write "
-        "in the game",
-        count_of(count, "stretch", "stretches")));
-  } else if (reason == LossReason::kKernelBufferFull) {
-    status.warnings.push_back(fmt::format(
-        "{} lost to a full kernel buffer: lower --sample-rate, or raise 'ulimit -l'", number));
-  } else {
-    status.warnings.push_back(fmt::format(
-        "{} dropped for want of room in a ring: record with --on-full wait or a larger --ring-size",
-        number));
-  }
+  const bool is_loss = reason != LossReason::kUnmatchedEnd;
+  if (is_loss) status.lost += count;
+  (is_loss ? status.warnings : status.remarks)
+      .push_back(fmt::format("{} {}", format_count(count), explanation_of(reason)));
 }
 
 SourceStatus basic_status(const model::Capture& capture, std::string_view name, size_t records,
@@ -102,10 +110,11 @@ SourceStatus gpu_status(const model::Capture& capture) {
                     [](const model::GpuSubmit& submit) { return !submit.on_gpu; });
   if (untimed > 0) {
     status.lost = std::max(status.lost, untimed);
-    warn(status, fmt::format("no time came back for {} of {}, as for work in flight when a game "
-                             "is killed or a recording stops",
-                             format_count(untimed),
-                             count_of(static_cast<int64_t>(capture.gpu_submits.size()), "submit")));
+    // When the layer has a reason of its own, it has given it already.
+    const bool explained = !status.warnings.empty();
+    warn(status, fmt::format("no time came back for {} of {}{}", format_count(untimed),
+                             count_of(static_cast<int64_t>(capture.gpu_submits.size()), "submit"),
+                             explained ? "" : ", in flight when the game or the recording ended"));
   }
   std::set<std::string> devices;
   for (const model::GpuQueue& queue : capture.gpu_queues) {
@@ -117,9 +126,26 @@ SourceStatus gpu_status(const model::Capture& capture) {
   return status;
 }
 
+// Context switches tell how much CPU time there was, and so how much of it the samples missed.
+void check_coverage(const model::Capture& capture, SourceStatus& status) {
+  const auto interval_ns =
+      parse_number<int32_t>(capture.info_or_empty(capture::info::kSampleIntervalNs));
+  if (interval_ns <= 0 || !has_switches(capture) || status.state == "off") return;
+  int64_t expected = 0;
+  for (const model::Thread& thread : capture.threads) {
+    expected += thread_time(capture, thread, {}).running_ns / 1000;
+  }
+  expected /= std::max(*interval_ns / 1000, 1);
+  if (expected < 100 || share_of(status.records + status.lost, expected) >= 0.8) return;
+  warn(status, fmt::format("they cover only {} of the CPU time; the rest is in system calls (see "
+                           "framelens doctor) or in threads too short for --sample-rate",
+                           format_share(share_of(status.records, expected))));
+}
+
 SourceStatus samples_status(const model::Capture& capture, const SelectedSamples& samples) {
   SourceStatus status = basic_status(capture, source::kSamples, samples.total,
                                      "no thread ran long enough to be sampled");
+  check_coverage(capture, status);
   if (samples.total == 0) return status;
   if (share_of(samples.out_of_stack + samples.without_unwind_info, samples.total) > 0.05) {
     warn(status, describe_completeness(samples));

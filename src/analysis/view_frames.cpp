@@ -21,7 +21,8 @@ Table frames_view(const Query& query) {
     table.notes.emplace_back("frame 0 is start-up, and stays out of statistics");
   }
   if (any_loss)
-    table.notes.emplace_back("a frame that follows lost ones has no start and no duration");
+    table.notes.emplace_back(
+        "a frame that follows lost ones, or an exec, has no start and no duration");
   return table;
 }
 

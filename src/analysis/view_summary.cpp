@@ -16,6 +16,9 @@ constexpr size_t kFunctions = 4;
 constexpr size_t kZones = 3;
 constexpr size_t kPasses = 3;
 
+// Less than this after the last frame is taken for shutting down.
+constexpr int64_t kShortestFreezeNs = 750'000'000;
+
 // `before`, the name and `after` on one line; it is the name that gives way.
 std::string one_line(std::string_view before, std::string_view name, std::string_view after) {
   const size_t used = display_width(before) + display_width(after);
@@ -26,13 +29,15 @@ std::string one_line(std::string_view before, std::string_view name, std::string
 class Summary {
  public:
   explicit Summary(const Query& query) : whole_(query), frames_(query), stats_(frame_stats(query)) {
-    // Loading would otherwise crowd out what the frames spend their time on.
-    if (stats_) frames_.selection.time = frames_.selection.time.clipped_to(stats_->time);
+    // Loading would otherwise crowd out what the frames spend their time on. Frames that the
+    // selection cuts are taken whole, so that times per frame are right.
+    if (stats_) frames_.selection.time = stats_->time;
   }
 
   Table build() {
     add_capture();
     add_frames();
+    add_freeze();
     add_functions();
     add_zones();
     add_gpu_work();
@@ -43,6 +48,10 @@ class Summary {
  private:
   void add(std::string_view topic, std::string text) {
     table_.rows.push_back({topic, std::move(text)});
+  }
+
+  double seconds_at(int64_t time_ns) const {
+    return static_cast<double>(time_ns - whole_.capture.time.start_ns) / 1e9;
   }
 
   std::string time_taken(int64_t time_ns, bool within_frames) const {
@@ -59,9 +68,9 @@ class Summary {
                                         outcome.empty() ? "" : " · ", outcome)));
     const Request& request = whole_.request;
     if (!request.frames && !request.from_ns && !request.to_ns && !request.thread) return;
-    const model::TimeRange time = whole_.selection.time.clipped_to(capture.time);
+    const model::TimeRange time = frames_.selection.time.clipped_to(capture.time);
     add("selection", fmt::format("{} from {:.3f} s{}", format_duration(time.duration_ns()),
-                                 static_cast<double>(time.start_ns - capture.time.start_ns) / 1e9,
+                                 seconds_at(time.start_ns),
                                  request.thread ? ", threads " + *request.thread : ""));
   }
 
@@ -88,6 +97,28 @@ class Summary {
         fmt::format(" worst {} (frame {})",
                     format_duration(frames[stats_->worst].time.duration_ns()), stats_->worst);
     add("frame time", sparkline(whole_, *stats_, kTextWidth - display_width(worst)) + worst);
+  }
+
+  // A game that hangs has no slow frame to show for it, since the frame never ends.
+  void add_freeze() {
+    if (whole_.frames.empty()) return;
+    const model::Capture& capture = whole_.capture;
+    const model::Frame& last = whole_.frames.back();
+    const model::TimeRange tail =
+        whole_.selection.time.clipped_to({last.time.end_ns, capture.time.end_ns});
+    const int64_t worst_ns = stats_ ? whole_.frames[stats_->worst].time.duration_ns() : 0;
+    if (tail.duration_ns() < std::max(kShortestFreezeNs, worst_ns)) return;
+    std::string zone;
+    for (const model::Track& track : capture.tracks) {
+      for (const model::Lane& lane : track.lanes) {
+        const model::Span span = lane[lane.size() - 1];
+        if (track.thread != last.thread || span.finished) break;
+        zone = fmt::format(", in zone {}", shorten(printable(capture.sites[span.site].name), 30));
+      }
+    }
+    add("frames",
+        fmt::format("none in the last {}{}; see --from {:.3f}", format_duration(tail.duration_ns()),
+                    zone, seconds_at(tail.start_ns)));
   }
 
   void add_functions() {

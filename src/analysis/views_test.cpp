@@ -105,6 +105,36 @@ TEST_F(Views, LostFramesDoNotPassForOneSlowFrame) {
   EXPECT_DOUBLE_EQ(frame_stats(query())->fps, 1000);
 }
 
+TEST_F(Views, AnExecIsNotASlowFrame) {
+  frames({1, 1});
+  sequence = 0;
+  frames({700, 1});
+  EXPECT_DOUBLE_EQ(frame_stats(query())->fps, 1000);
+}
+
+TEST_F(Views, AFreezeIsReportedWithItsZone) {
+  define_zones();
+  frames({10, 10, 10});
+  zone_events({{1, 0}, {2, now_ns}});
+  now_ns += 3000 * kMs;
+  EXPECT_THAT(summary(), HasSubstr("none in the last 3.00 s, in zone b; see --from 0.030"));
+}
+
+TEST_F(Views, TimesPerFrameHoldWhenTheSelectionCutsFrames) {
+  define_zones();
+  frames({10, 10, 10});
+  zone_events({{1, 10 * kMs}, {0, 11 * kMs}, {1, 20 * kMs}, {0, 21 * kMs}});
+  EXPECT_THAT(render_text(view("summary", {.from_ns = 15 * kMs, .to_ns = 25 * kMs}), 1000),
+              HasSubstr("1.00 ms/frame  a"));
+}
+
+TEST_F(Views, SamplesThatMissMostOfTheCpuTimeSaySo) {
+  file.add(InfoRow{info::kSampleIntervalNs, "100000"});
+  paced_game(4, 0, 1);
+  for (int i = 0; i < 100; ++i) file.add(SampleRow{.pid = kPid, .tid = kPid});
+  EXPECT_THAT(summary(), HasSubstr("they cover only 25.0% of the CPU time"));
+}
+
 TEST_F(Views, AGameWithMarksAndPresentsCountsEachFrameOnce) {
   frames({1, 1, 1});
   for (uint64_t i = 0; i < 2; ++i) {
@@ -123,6 +153,14 @@ TEST_F(Views, GpuTimeGoesToTheFrameThatSubmittedItAndOverlapCountsOnce) {
   EXPECT_EQ(cells("frames", {"gpu_ns"}), "0, 6000000, 0, null");
   EXPECT_EQ(cells("gpu", {"count", "total_ns", "pixels"}, {.frames = {{1, 1}}}), "2 8000000 null");
   EXPECT_THAT(summary(), HasSubstr("no time came back for 1 of 4 submits"));
+}
+
+TEST_F(Views, AQueueThatCannotBeTimedDoesNotHideTheOthers) {
+  frames({10, 10});
+  submit(12, 13, 4);
+  file.add(GpuSubmitRow{11 * kMs, kPid, kPid, 1, 99});
+  EXPECT_EQ(cells("frames", {"gpu_ns"}), "0, 4000000");
+  EXPECT_THAT(summary(), HasSubstr("no time came back for 1 of 2 submits"));
 }
 
 TEST_F(Views, GpuBound) {

@@ -1,6 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -53,11 +54,14 @@ Result<std::string> read_file(const std::string& path) {
   return text;
 }
 
-Status write_all(int fd, std::string_view bytes) {
+Status write_all(int fd, std::string_view bytes, int patience_ms) {
   while (!bytes.empty()) {
     const ssize_t count = write(fd, bytes.data(), bytes.size());
     if (count >= 0) {
       bytes.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd wait{.fd = fd, .events = POLLOUT};
+      if (poll(&wait, 1, patience_ms) == 0) return Error{"its reader has stopped reading"};
     } else if (errno != EINTR) {
       return Error{errno_text(errno)};
     }

@@ -62,6 +62,8 @@ class Mapping {
 Result<std::string> read_all(int fd);
 Result<std::string> read_file(const std::string& path);
 
-Status write_all(int fd, std::string_view bytes);
+// If `fd` is non-blocking, it fails when nothing can be written for `patience_ms`, unless that is
+// -1.
+Status write_all(int fd, std::string_view bytes, int patience_ms = -1);
 
 }  // namespace framelens

@@ -41,12 +41,14 @@ std::optional<ProcessStat> parse_process_stat(std::string_view line) {
   if (fields.size() < 18) return std::nullopt;
   // A process whose main thread has left shows as a zombie while its other threads run.
   const bool alone = parse_number<int>(fields[17]).value_or(0) <= 1;
-  return ProcessStat{.pid = parse_number<int>(line.substr(0, open)).value_or(0),
-                     .parent = parse_number<int>(fields[1]).value_or(0),
-                     .name = std::string(line.substr(open + 2, close - open - 2)),
-                     .zombie = fields[0] == "Z" && alone,
-                     .cpu_ticks = parse_number<uint64_t>(fields[11]).value_or(0) +
-                                  parse_number<uint64_t>(fields[12]).value_or(0)};
+  return ProcessStat{
+      .pid = parse_number<int>(line.substr(0, open)).value_or(0),
+      .parent = parse_number<int>(fields[1]).value_or(0),
+      .name = std::string(line.substr(open + 2, close - open - 2)),
+      .zombie = fields[0] == "Z" && alone,
+      .cpu_ticks = parse_number<uint64_t>(fields[11]).value_or(0) +
+                   parse_number<uint64_t>(fields[12]).value_or(0),
+      .caught_signals = fields.size() > 31 ? parse_number<uint64_t>(fields[31]).value_or(0) : 0};
 }
 
 std::optional<ProcessStat> process_stat(int pid) {
@@ -67,6 +69,14 @@ std::vector<ProcessStat> descendants_of(int root) {
     }
   }
   return found;
+}
+
+std::vector<int> process_tree(int root) {
+  std::vector<int> pids{root};
+  for (const ProcessStat& process : descendants_of(root)) {
+    if (process.pid != getpid()) pids.push_back(process.pid);
+  }
+  return pids;
 }
 
 bool is_descendant(int pid, int root) {

@@ -16,6 +16,7 @@ struct ProcessStat {
   std::string name;
   bool zombie = false;
   uint64_t cpu_ticks = 0;
+  uint64_t caught_signals = 0;  // Bit n - 1 for signal n.
 };
 
 struct CodeMapping {
@@ -30,6 +31,8 @@ std::optional<ProcessStat> process_stat(int pid);
 
 // Every process beneath `root` that has not ended, parents before their children.
 std::vector<ProcessStat> descendants_of(int root);
+// `root` and its descendants, without the calling process.
+std::vector<int> process_tree(int root);
 bool is_descendant(int pid, int root);
 
 std::vector<int> threads_of(int pid);

@@ -41,6 +41,9 @@ enum class LossReason : uint8_t {
   kKernelBufferFull,
   kRingDamaged,   // Counts stretches of a ring, since what they held is unknown.
   kUnmatchedEnd,  // A zone ended on a thread that had none open.
+  kInterrupted,   // By a signal handler, in the middle of another record.
+  kNoRing,
+  kNotMeasured,
 };
 
 enum class ProcessEvent : uint8_t { kSeen, kFork, kExec, kExit };

@@ -1,5 +1,7 @@
 #include "capture/writer.h"
 
+#include <fcntl.h>
+
 #include "capture/batch.h"
 #include "capture/rows.h"
 
@@ -7,6 +9,8 @@ namespace framelens::capture {
 namespace {
 
 constexpr size_t kMaxQueuedBytes = size_t{16} << 20;
+// With a pipe that nobody reads, a game that waits for room in its ring would hang for ever.
+constexpr int kPatienceMs = 10'000;
 // Waking the thread costs more than writing a small chunk does.
 constexpr size_t kWorthWakingBytes = size_t{512} << 10;
 constexpr std::chrono::milliseconds kLongestDelay{200};
@@ -33,6 +37,7 @@ void describe_tables(Batch& batch, const std::tuple<Rows...>* /*tag*/) {
 }  // namespace
 
 Writer::Writer(UniqueFd file) : file_(std::move(file)) {
+  fcntl(file_.get(), F_SETFL, fcntl(file_.get(), F_GETFL) | O_NONBLOCK);
   append(file_header());
   Batch batch(*this);
   describe_tables(batch, static_cast<const AllRows*>(nullptr));
@@ -75,7 +80,7 @@ void Writer::write_until_finished() {
     }
     changed_.notify_all();
     for (const std::string& chunk : chunks) {
-      if (status_) status_ = write_all(file_.get(), chunk);
+      if (status_) status_ = write_all(file_.get(), chunk, kPatienceMs);
       if (status_) bytes_written_ += chunk.size();
     }
     failed_ = !status_;

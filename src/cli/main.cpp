@@ -1,3 +1,6 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <exception>
 
@@ -5,6 +8,11 @@
 
 int main(int argc, char** argv) {
   namespace cli = framelens::cli;
+  // If a standard descriptor is closed, the next file opened would take its number and its
+  // messages.
+  for (int fd = 0; fd <= STDERR_FILENO; ++fd) {
+    if (fcntl(fd, F_GETFD) < 0) open("/dev/null", O_RDONLY | O_CLOEXEC);
+  }
   try {
     return cli::dispatch({cli::record_command(), cli::report_command(), cli::doctor_command(),
                           cli::validate_command()},

@@ -71,11 +71,13 @@ struct GpuQueue {
   std::string_view device;
   bool software = false;
   bool calibrated = true;
+  bool timed = false;  // Some of its work has a time. A transfer queue's never has.
 };
 
 struct GpuSubmit {
   int64_t time_ns;
   uint32_t thread;
+  uint32_t queue;                   // An index into gpu_queues.
   std::optional<TimeRange> on_gpu;  // Nothing if its time never came back.
 };
 

@@ -7,13 +7,15 @@ namespace framelens::model {
 namespace {
 
 // Threads that mark frames at once may stamp them out of order, so a frame follows a loss only if
-// the number before its own is nowhere in the series.
+// the number before its own is nowhere in the series. After an exec the numbers start again, and
+// what came between is unknown too.
 void find_losses(FrameSeries& series) {
   std::unordered_set<uint64_t> present;
   for (const FrameEnd& end : series.ends) present.insert(end.sequence);
   for (size_t i = 1; i < series.ends.size(); ++i) {
     const uint64_t sequence = series.ends[i].sequence;
-    if (sequence > series.ends[i - 1].sequence && !present.contains(sequence - 1)) {
+    const bool restarts = sequence == 0;
+    if (restarts || (sequence > series.ends[i - 1].sequence && !present.contains(sequence - 1))) {
       series.after_loss.push_back(i);
     }
   }
@@ -34,9 +36,11 @@ void arrange_frame_series(std::vector<FrameSeries>& all) {
 
 std::vector<Frame> frames_of(const Capture& capture, const FrameSeries& series) {
   std::vector<GpuSubmit> submits;
-  std::copy_if(
-      capture.gpu_submits.begin(), capture.gpu_submits.end(), std::back_inserter(submits),
-      [&](const GpuSubmit& submit) { return capture.threads[submit.thread].pid == series.pid; });
+  std::copy_if(capture.gpu_submits.begin(), capture.gpu_submits.end(), std::back_inserter(submits),
+               [&](const GpuSubmit& submit) {
+                 return capture.threads[submit.thread].pid == series.pid &&
+                        capture.gpu_queues[submit.queue].timed;
+               });
 
   std::vector<Frame> frames;
   auto submit = submits.begin();

@@ -14,7 +14,8 @@ struct Frame {
   uint32_t thread;    // The one that ended it.
   bool follows_loss;  // Then `time` covers lost frames too.
   // How long the GPU was busy with what the process submitted during the frame. Nothing when the
-  // process's GPU work was not recorded, or part of this frame's is missing.
+  // process's GPU work was not recorded, or part of this frame's is missing. Queues that can
+  // never be timed are left out.
   std::optional<int64_t> gpu_ns;
 };
 

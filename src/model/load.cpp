@@ -173,7 +173,8 @@ class Loader {
 
   void add(const capture::GpuSubmitRow& row) {
     submits_[{row.pid, row.submit}].push_back(capture_.gpu_submits.size());
-    capture_.gpu_submits.push_back({row.time_ns, thread_index(row.pid, row.tid), std::nullopt});
+    capture_.gpu_submits.push_back({row.time_ns, thread_index(row.pid, row.tid),
+                                    queue_index(row.pid, row.queue), std::nullopt});
   }
 
   void add(const capture::GpuSpanRow& row) {
@@ -191,6 +192,7 @@ class Loader {
   void join_gpu_spans_to_submits() {
     for (size_t i = 0; i < capture_.gpu_spans.size(); ++i) {
       GpuSpan& span = capture_.gpu_spans[i];
+      capture_.gpu_queues[span.queue].timed = true;
       const auto candidates = submits_.find(span_submits_[i]);
       if (candidates == submits_.end()) continue;
       // Numbers start again after an exec, so the nearest in time is the one.

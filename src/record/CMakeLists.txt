@@ -1,7 +1,7 @@
 framelens_module(record
   SOURCES client.cpp diagnosis.cpp game_process.cpp output_file.cpp perf_collector.cpp
           perf_events.cpp process_tracker.cpp recorder.cpp ring_collector.cpp ring_decoder.cpp
-          session_socket.cpp signals.cpp site_catalog.cpp stack_table.cpp status_line.cpp
+          sdk_finder.cpp session_socket.cpp signals.cpp site_catalog.cpp stack_table.cpp status_line.cpp
           stop_policy.cpp symbol_worker.cpp tick_clock.cpp vulkan_environment.cpp vulkan_probe.cpp
   USES framelens_base
   PRIVATE_USES framelens_wire framelens_capture framelens_binary Vulkan::Headers ${CMAKE_DL_LIBS}

@@ -49,10 +49,10 @@ std::optional<capture::SiteRow> Client::site(uint32_t wire_id) {
   return sites_[wire_id - 1];
 }
 
-uint64_t Client::take_lost(wire::SessionKey key, wire::Source source) {
+uint64_t Client::take_lost(wire::SessionKey key, wire::Source source, wire::LossCause cause) {
   const auto slot = control().slot_of(key);
   if (!slot) return 0;
-  const auto index = static_cast<size_t>(source);
+  const size_t index = wire::loss_index(source, cause);
   const uint64_t total = control().lost[*slot][index].load(std::memory_order_relaxed);
   const uint64_t before = std::exchange(lost_taken_[index], total);
   return total > before ? total - before : 0;

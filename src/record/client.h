@@ -39,7 +39,7 @@ class Client {
   std::optional<capture::SiteRow> site(uint32_t wire_id);
 
   // Records of `source` dropped for the session since the last call.
-  uint64_t take_lost(wire::SessionKey key, wire::Source source);
+  uint64_t take_lost(wire::SessionKey key, wire::Source source, wire::LossCause cause);
 
   int pid;
   bool in_pid_namespace = false;
@@ -51,7 +51,7 @@ class Client {
   GameMemory control_;
   std::vector<capture::SiteRow> sites_;
   size_t table_bytes_read_ = 0;
-  std::array<uint64_t, wire::kSourceCount> lost_taken_{};
+  std::array<uint64_t, wire::kLossCounters> lost_taken_{};
 };
 
 }  // namespace framelens::record

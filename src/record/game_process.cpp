@@ -9,7 +9,6 @@
 #include <cerrno>
 #include <csignal>
 
-#include "base/process.h"
 #include "base/text.h"
 
 namespace framelens::record {
@@ -77,6 +76,9 @@ Result<GameProcess> GameProcess::prepare(const std::vector<std::string>& command
   game.program_ = command[0];
   game.channel_ = UniqueFd(ends[0]);
   const UniqueFd childs_end(ends[1]);
+  if (game.reap()) {
+    for (const ProcessStat& process : descendants_of(getpid())) game.inherited_.insert(process.pid);
+  }
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   game.pid_ = fork();
   if (game.pid_ < 0) return fail("cannot start a process: {}", errno_text(errno));
@@ -99,11 +101,22 @@ Status GameProcess::start() {
               remedy_for(program_, failure));
 }
 
+std::vector<ProcessStat> GameProcess::processes() const {
+  std::set<int> foreign = inherited_;
+  std::vector<ProcessStat> ours;
+  for (ProcessStat& process : descendants_of(getpid())) {
+    if (foreign.contains(process.parent)) foreign.insert(process.pid);
+    if (!foreign.contains(process.pid)) ours.push_back(std::move(process));
+  }
+  return ours;
+}
+
 bool GameProcess::reap() {
   for (;;) {
     int status = 0;
     const int ended = waitpid(-1, &status, WNOHANG);
-    if (ended <= 0) return ended == 0;
+    if (ended < 0) return false;
+    if (ended == 0) return inherited_.empty() || !wait_status_ || !processes().empty();
     if (ended == pid_) wait_status_ = status;
   }
 }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "record/vulkan_environment.h"
 
 namespace framelens::record {
@@ -28,8 +30,11 @@ class GameProcess {
 
   int pid() const { return pid_; }
 
-  // Collects every child that has ended, and says whether any is left. Orphans beneath the game
-  // become our children, so that they can still be found.
+  // The game and all that it started, while they live. Its orphans become our children, so that
+  // they can still be found.
+  std::vector<ProcessStat> processes() const;
+
+  // Collects every child that has ended, and says whether any of processes() is left.
   bool reap();
 
   // As from waitpid(), once reap() has seen the game end.
@@ -38,6 +43,8 @@ class GameProcess {
  private:
   std::string program_;
   int pid_ = 0;
+  // Ours before the game, as after `server & exec framelens` or with `2> >(tee log)`.
+  std::set<int> inherited_;
   UniqueFd channel_;
   std::optional<int> wait_status_;
 };

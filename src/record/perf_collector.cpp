@@ -39,12 +39,13 @@ capture::ThreadState state_after(uint16_t misc) {
 }  // namespace
 
 PerfCollector::PerfCollector(PerfEvents events, const std::vector<int>& running_pids,
-                             capture::Writer& writer, SymbolWorker& symbols, Progress& progress)
+                             capture::Writer& writer, SymbolWorker& symbols, Progress& progress,
+                             std::function<void(int)> on_sdk_loaded)
     : events_(std::move(events)),
       batch_(writer),
       symbols_(symbols),
       progress_(progress),
-      processes_(batch_),
+      processes_(batch_, std::move(on_sdk_loaded)),
       stacks_(batch_),
       stop_(eventfd(0, EFD_CLOEXEC)),
       thread_([this, running_pids] { run(running_pids); }) {}

@@ -19,7 +19,7 @@ class PerfCollector {
  public:
   // `running_pids` are the watched processes that were there before the events.
   PerfCollector(PerfEvents events, const std::vector<int>& running_pids, capture::Writer& writer,
-                SymbolWorker& symbols, Progress& progress);
+                SymbolWorker& symbols, Progress& progress, std::function<void(int)> on_sdk_loaded);
   // Stops the events, and takes what they had written.
   ~PerfCollector();
 

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include "base/text.h"
 #include "capture/rows.h"
 
 namespace framelens::record {
@@ -36,8 +37,10 @@ std::string reachable_path(uint32_t pid, const std::string& path) {
 
 }  // namespace
 
-ProcessTracker::ProcessTracker(capture::Batch& batch)
-    : batch_(batch), kernel_module_(add_module(capture::kKernelModule, {}, {})) {}
+ProcessTracker::ProcessTracker(capture::Batch& batch, std::function<void(int)> on_sdk_loaded)
+    : batch_(batch),
+      on_sdk_loaded_(std::move(on_sdk_loaded)),
+      kernel_module_(add_module(capture::kKernelModule, {}, {})) {}
 
 uint32_t ProcessTracker::add_module(std::string_view path, std::string_view build_id,
                                     Module module) {
@@ -68,6 +71,8 @@ uint32_t ProcessTracker::file_module(uint32_t pid, const std::string& path,
 void ProcessTracker::on_mapping(int64_t time_ns, uint32_t pid, const CodeMapping& mapping,
                                 const std::string& build_id) {
   if (mapping.path == "[vsyscall]") return;
+  if (file_name_of(mapping.path).starts_with("libframelens.so"))
+    on_sdk_loaded_(static_cast<int>(pid));
   Process& process = processes_[pid];
   const bool generated = is_generated_code(mapping.path);
   if (generated && process.jit_module == 0) {

@@ -2,6 +2,7 @@
 // to the capture. Events must come in the order of their times.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -23,7 +24,8 @@ struct Module {
 
 class ProcessTracker {
  public:
-  explicit ProcessTracker(capture::Batch& batch);
+  // `on_sdk_loaded` is told of each process that maps the SDK's library.
+  ProcessTracker(capture::Batch& batch, std::function<void(int)> on_sdk_loaded);
 
   // For a process that was running before we came.
   void adopt(uint32_t pid, int64_t time_ns);
@@ -53,6 +55,7 @@ class ProcessTracker {
   uint32_t file_module(uint32_t pid, const std::string& path, const std::string& build_id);
 
   capture::Batch& batch_;
+  std::function<void(int)> on_sdk_loaded_;
   std::unordered_map<uint32_t, Process> processes_;
   std::vector<Module> modules_{1};
   std::map<std::string, uint32_t> file_modules_;

@@ -12,6 +12,7 @@
 #include "record/output_file.h"
 #include "record/perf_collector.h"
 #include "record/ring_collector.h"
+#include "record/sdk_finder.h"
 #include "record/stop_policy.h"
 
 namespace framelens::record {
@@ -21,7 +22,6 @@ using capture::SourceRow;
 using capture::SourceState;
 
 constexpr int64_t kTidyIntervalNs = 250 * kMillisecond;
-constexpr int64_t kAttachIntervalNs = kSecond;
 
 // All that is made ready before the file is touched and the game runs.
 struct Setup {
@@ -31,14 +31,6 @@ struct Setup {
   Status layer;
   std::optional<Result<PerfEvents>> perf;  // Nothing when none are wanted.
 };
-
-std::vector<int> process_tree(int root) {
-  std::vector<int> pids{root};
-  for (const ProcessStat& process : descendants_of(root)) {
-    if (process.pid != getpid()) pids.push_back(process.pid);
-  }
-  return pids;
-}
 
 Status check_attachable(int pid) {
   const auto stat = process_stat(pid);
@@ -137,20 +129,19 @@ void describe_sources(const Options& options, const Setup& setup, capture::Batch
   add_perf(source::kSwitches, options.sampling.switches, "--no-switches");
   if (options.sampling.samples && *setup.perf && !(*setup.perf)->sees_kernel()) {
     batch.add(SourceRow{source::kSamples, SourceState::kOn,
-                        "time in system calls is not sampled; that needs root or "
-                        "kernel.perf_event_paranoid=1"});
+                        "time in system calls is not sampled; see framelens doctor"});
   }
 }
 
 class Recorder {
  public:
   Recorder(const Options& options, Setup& setup, UniqueFd file, int64_t start_ns, Signals& signals)
-      : options_(options),
-        start_ns_(start_ns),
+      : start_ns_(start_ns),
         signals_(signals),
         writer_(std::move(file)),
         batch_(writer_),
-        policy_(options, setup.game ? &*setup.game : nullptr, signals, status_, start_ns) {
+        policy_(options, setup.game ? &*setup.game : nullptr, signals, status_, start_ns),
+        finder_(options.pid) {
     describe_recording(options, setup, start_ns, batch_);
     describe_sources(options, setup, batch_);
     batch_.flush();
@@ -158,7 +149,8 @@ class Recorder {
                    start_ns);
     if (setup.perf && *setup.perf) {
       symbols_.emplace(writer_, options.sampling.debug_folders);
-      perf_.emplace(std::move(**setup.perf), setup.running_pids, writer_, *symbols_, progress_);
+      perf_.emplace(std::move(**setup.perf), setup.running_pids, writer_, *symbols_, progress_,
+                    [this](int pid) { finder_.expect(pid); });
     }
   }
 
@@ -191,14 +183,9 @@ class Recorder {
  private:
   void collect() {
     int64_t next_tidy_ns = 0;
-    int64_t next_attach_ns = options_.pid != 0 ? 0 : INT64_MAX;
     for (;;) {
       const int64_t time_ns = now_ns();
-      // The process may load the SDK, or start children that have it, at any time.
-      if (time_ns >= next_attach_ns) {
-        next_attach_ns = time_ns + kAttachIntervalNs;
-        for (const int pid : process_tree(options_.pid)) rings_->attach(pid);
-      }
+      finder_.search(*rings_, time_ns);
       const bool thorough = time_ns >= next_tidy_ns;
       if (thorough) {
         next_tidy_ns = time_ns + kTidyIntervalNs;
@@ -227,7 +214,6 @@ class Recorder {
     symbols_.reset();
   }
 
-  const Options& options_;
   int64_t start_ns_;
   Signals& signals_;
   Progress progress_;
@@ -236,6 +222,7 @@ class Recorder {
   capture::Batch batch_;
   StopPolicy policy_;
   std::optional<RingCollector> rings_;
+  SdkFinder finder_;
   std::optional<SymbolWorker> symbols_;
   std::optional<PerfCollector> perf_;
 };

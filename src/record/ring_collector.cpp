@@ -1,8 +1,6 @@
 #include "record/ring_collector.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <csignal>
 
@@ -16,6 +14,11 @@ namespace {
 constexpr std::array<std::string_view, wire::kSourceCount> kSourceNames{
     capture::source::kZones, capture::source::kFrames, capture::source::kMarks,
     capture::source::kCounters, capture::source::kGpu};
+
+// By wire::LossCause.
+constexpr std::array<capture::LossReason, wire::kLossCauseCount> kLossReasons{
+    capture::LossReason::kRingFull, capture::LossReason::kInterrupted, capture::LossReason::kNoRing,
+    capture::LossReason::kNotMeasured};
 
 // Between passes a thread in a loop of empty zones, some 600 bytes a microsecond, must fill well
 // under half of its ring.
@@ -48,50 +51,30 @@ RingCollector::Connected& RingCollector::add_client(int pid, GameMemory control)
   return clients_.back();
 }
 
-void RingCollector::attach(int pid) {
-  const std::string wanted = fmt::format("/memfd:{} (deleted)", wire::kControlName);
-  for (const int number : descriptors_of(pid)) {
-    const std::string path = fmt::format("/proc/{}/fd/{}", pid, number);
-    struct stat status{};
-    if (read_link(path) != wanted || stat(path.c_str(), &status) != 0) continue;
-    if (std::any_of(clients_.begin(), clients_.end(), [&](const Connected& known) {
-          return known.client.control_inode() == status.st_ino;
-        })) {
-      continue;
-    }
-    auto memory = GameMemory::map(UniqueFd(open(path.c_str(), O_RDWR | O_CLOEXEC)).get());
-    if (!memory) continue;
-    auto& control = *reinterpret_cast<wire::ControlHeader*>(memory->mapping.data());
-    if (control.version > wire::kWireVersion) {
-      warn_once(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
-      continue;
-    }
-    // A recorder that was killed leaves its slot taken until the game's ring fills.
-    for (const auto& slot : control.sessions) {
-      const wire::SessionKey key{slot.load()};
-      if (key.value != 0 && wire::session_is_gone(key)) control.leave(key);
-    }
-    if (control.join(socket_.key())) {
-      add_client(pid, std::move(*memory));
-    } else {
-      warn_once(fmt::format("{} sessions already record process {}: stop one of them",
-                            wire::kMaxSessions, pid));
-    }
-  }
+void RingCollector::adopt(int pid, GameMemory control) {
+  const bool known = std::any_of(clients_.begin(), clients_.end(), [&](const Connected& each) {
+    return each.client.control_inode() == control.inode;
+  });
+  if (!known) add_client(pid, std::move(control));
+}
+
+bool RingCollector::has_heard_from(int pid) const {
+  return std::any_of(clients_.begin(), clients_.end(),
+                     [&](const Connected& each) { return each.client.pid == pid; });
 }
 
 void RingCollector::admit(const Announcement& announcement) {
   const int pid = announcement.pid;
   const wire::Sender sender = announcement.message.sender;
   if (announcement.message.version > wire::kWireVersion) {
-    warn_once(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
+    context_.warn(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
     return;
   }
   auto control = GameMemory::map(announcement.control.get());
   auto ring = GameMemory::map(announcement.ring.get());
   const auto shape = ring ? wire::RingShape::of(ring->mapping.size()) : std::nullopt;
   if (!control || !shape) {
-    warn_once(
+    context_.warn(
         fmt::format("a ring of process {} could not be mapped: raise the recorder's limits "
                     "on open files and address space (ulimit -n, -v)",
                     pid));
@@ -149,17 +132,14 @@ void RingCollector::add_loss(std::string_view source, capture::LossReason reason
   if (reason != capture::LossReason::kUnmatchedEnd) context_.progress.lost += count;
 }
 
-void RingCollector::warn_once(const std::string& detail) {
-  if (std::exchange(last_warning_, detail) == detail) return;
-  context_.batch.add(
-      capture::SourceRow{capture::source::kZones, capture::SourceState::kPartial, detail});
-}
-
 void RingCollector::note_losses() {
   for (Connected& connected : clients_) {
     for (size_t source = 0; source < wire::kSourceCount; ++source) {
-      add_loss(kSourceNames[source], capture::LossReason::kRingFull,
-               connected.client.take_lost(socket_.key(), static_cast<wire::Source>(source)));
+      for (size_t cause = 0; cause < wire::kLossCauseCount; ++cause) {
+        add_loss(kSourceNames[source], kLossReasons[cause],
+                 connected.client.take_lost(socket_.key(), static_cast<wire::Source>(source),
+                                            static_cast<wire::LossCause>(cause)));
+      }
     }
     for (Ring& ring : connected.rings) context_.damage += ring.reader.take_damage();
   }

@@ -21,8 +21,12 @@ class RingCollector {
   int fd() const { return socket_.fd(); }
   bool has_clients() const { return !clients_.empty(); }
 
-  // Joins every copy of the runtime in a process that is already running.
-  void attach(int pid);
+  wire::SessionKey key() const { return socket_.key(); }
+  bool has_heard_from(int pid) const;
+  void warn(const std::string& detail) { context_.warn(detail); }
+
+  // Takes a control block that has joined the session, and may not have sent a ring yet.
+  void adopt(int pid, GameMemory control);
 
   // Takes new rings and drains all. Returns how long the rings can now be left alone.
   int64_t drain();
@@ -51,7 +55,6 @@ class RingCollector {
   Connected& add_client(int pid, GameMemory control);
   void note_losses();
   void add_loss(std::string_view source, capture::LossReason reason, uint64_t count);
-  void warn_once(const std::string& detail);
   void release_ended();
 
   SessionSocket socket_;
@@ -59,7 +62,6 @@ class RingCollector {
   TickClock clock_;
   DecodeContext context_;
   std::list<Connected> clients_;
-  std::string last_warning_;
 };
 
 }  // namespace framelens::record

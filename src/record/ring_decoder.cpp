@@ -14,6 +14,12 @@ uint64_t read_once(const uint64_t& word) { return static_cast<const volatile uin
 
 }  // namespace
 
+void DecodeContext::warn(const std::string& detail) {
+  constexpr size_t kMostWarnings = 5;
+  if (warnings.size() >= kMostWarnings || !warnings.insert(detail).second) return;
+  batch.add(capture::SourceRow{capture::source::kZones, capture::SourceState::kPartial, detail});
+}
+
 // The recorder's hot loop. `sites` maps codes to site ids; it stops at a code that is not there.
 size_t RingDecoder::known_zones(std::span<const uint64_t> words, std::span<const uint32_t> sites) {
   if (track_.id == 0) start_track();
@@ -128,8 +134,13 @@ void RingDecoder::record(uint64_t word, wire::Kind kind, wire::RawPayload raw) {
 
 void RingDecoder::on(const wire::ThreadStart& start, int64_t time_ns, std::string_view name) {
   end_track(time_ns);
-  tid_ =
-      client_.in_pid_namespace ? outer_tid(client_.pid, start.tid).value_or(start.tid) : start.tid;
+  const auto tid = client_.in_pid_namespace ? outer_tid(client_.pid, start.tid) : start.tid;
+  if (!tid) {
+    context_.warn(
+        "short-lived threads in a PID namespace keep the ids that they had there, so their zones "
+        "are listed apart from their samples");
+  }
+  tid_ = tid.value_or(start.tid);
   context_.batch.add(
       capture::ThreadRow{time_ns, pid(), tid_, capture::ThreadEvent::kKernelName, name});
 }

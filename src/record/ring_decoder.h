@@ -1,6 +1,7 @@
 // Turns the records of one ring into a capture's rows and spans.
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct DecodeContext {
   DecodeContext(capture::Batch& output, Progress& totals, int64_t session_start_ns)
       : batch(output), progress(totals), sites(output), start_ns(session_start_ns) {}
 
+  // Says, once, that zones are missing or doubtful for a reason that has no count.
+  void warn(const std::string& detail);
+
   capture::Batch& batch;
   Progress& progress;
   SiteCatalog sites;
@@ -26,6 +30,7 @@ struct DecodeContext {
   uint32_t tracks = 0;
   uint64_t unmatched_ends = 0;
   uint64_t damage = 0;
+  std::set<std::string> warnings;
 };
 
 // A sink for wire::RingReader.

@@ -1,5 +1,6 @@
 #include "record/status_line.h"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -13,6 +14,12 @@ namespace {
 constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 void write_to_stderr(std::string_view text) { (void)write_all(STDERR_FILENO, text); }
+
+// Not while a terminal is held with Ctrl-S, or a pipe is full.
+bool stderr_has_room() {
+  pollfd wait{.fd = STDERR_FILENO, .events = POLLOUT};
+  return poll(&wait, 1, 0) > 0;
+}
 
 // 0 when stderr is no terminal, or we are a background job on it.
 size_t terminal_width() {
@@ -48,7 +55,7 @@ void StatusLine::show_progress(const Progress& progress, int64_t elapsed_ns, uin
 
 void StatusLine::show(std::string_view text) {
   const size_t width = terminal_width();
-  if (width == 0) return;
+  if (width == 0 || !stderr_has_room()) return;
   // The cursor goes back to the start, so that the game's own lines do not begin mid-screen.
   write_to_stderr(fmt::format("{}{}\r", kEraseLine, shorten(text, width - 1)));
   showing_ = true;
@@ -57,6 +64,10 @@ void StatusLine::show(std::string_view text) {
 void StatusLine::say(std::string_view message) {
   clear();
   write_to_stderr(fmt::format("framelens: {}\n", message));
+}
+
+void StatusLine::say_unless_blocked(std::string_view message) {
+  if (stderr_has_room()) say(message);
 }
 
 void StatusLine::clear() {

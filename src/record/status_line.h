@@ -15,9 +15,12 @@ class StatusLine {
   StatusLine& operator=(const StatusLine&) = delete;
   ~StatusLine() { clear(); }
 
-  // Redraws a few times a second, however often it is called.
+  // These three never wait, so the thread that drains the rings may call them. Progress is redrawn
+  // twice a second, however often it is offered.
   void show_progress(const Progress& progress, int64_t elapsed_ns, uint64_t file_bytes);
   void show(std::string_view text);
+  void say_unless_blocked(std::string_view message);
+
   void say(std::string_view message);
   void clear();
 

@@ -15,6 +15,12 @@ namespace {
 
 // How long a game may take to shut down after Ctrl-C or SIGTERM.
 constexpr int64_t kShutdownNs = 3 * kSecond;
+// Signals this close together are one: timeout(1) signals us, and then our process group.
+constexpr int64_t kEchoNs = 200 * kMillisecond;
+// A signal that is not from the terminal may have gone to the whole process group or to us alone,
+// and there is no telling which. Many games quit at once on a second one. So a process that has a
+// handler is signalled only if it is still there after this long.
+constexpr int64_t kHandlerDelayNs = kSecond;
 // How long the processes that a launcher left must sleep to be taken for daemons.
 constexpr int64_t kIdleNs = 2 * kSecond;
 
@@ -30,14 +36,28 @@ StopPolicy::StopPolicy(const Options& options, GameProcess* game, Signals& signa
   if (options.duration_ns) deadline_ns_ = start_ns + *options.duration_ns;
 }
 
+// Wrapper scripts do not pass signals on, so every process of the game gets them.
+void StopPolicy::pass_on_interrupt(bool to_handlers) {
+  for (const ProcessStat& process : game_->processes()) {
+    const bool has_handler = (process.caught_signals >> (interrupt_ - 1) & 1) != 0;
+    if (has_handler == to_handlers) kill(process.pid, interrupt_);
+    if (has_handler && !to_handlers) signal_handlers_ns_ = now_ns() + kHandlerDelayNs;
+  }
+}
+
 bool StopPolicy::take_interrupts() {
   bool any = false;
   while (const auto interrupt = signals_.take_interrupt()) {
-    const bool game_runs = game_ != nullptr && !game_->wait_status();
-    if (game_runs && !interrupt->from_terminal) kill(game_->pid(), interrupt->signal);
-    give_up_ns_ = game_runs && interrupt_ == 0 ? now_ns() + kShutdownNs : 0;
-    interrupt_ = interrupt->signal;
+    if (now_ns() - std::exchange(interrupted_ns_, now_ns()) < kEchoNs) continue;
+    const bool is_first = std::exchange(interrupt_, interrupt->signal) == 0;
+    if (game_ != nullptr && !interrupt->from_terminal) pass_on_interrupt(!is_first);
+    give_up_ns_ =
+        game_ != nullptr && is_first ? signal_handlers_ns_.value_or(now_ns()) + kShutdownNs : 0;
     any = true;
+  }
+  if (signal_handlers_ns_ && now_ns() >= *signal_handlers_ns_) {
+    signal_handlers_ns_.reset();
+    pass_on_interrupt(true);
   }
   return any;
 }
@@ -49,8 +69,7 @@ int64_t StopPolicy::time_left_ns() const {
 
 bool StopPolicy::leftovers_are_idle() {
   std::map<int, uint64_t> ticks;
-  for (const ProcessStat& process : descendants_of(getpid()))
-    ticks[process.pid] = process.cpu_ticks;
+  for (const ProcessStat& process : game_->processes()) ticks[process.pid] = process.cpu_ticks;
   if (ticks != std::exchange(leftover_ticks_, ticks) || leftovers_active_ns_ == 0) {
     leftovers_active_ns_ = now_ns();
   }
@@ -61,7 +80,11 @@ bool StopPolicy::should_stop(bool instrumented, bool thorough) {
   take_interrupts();
   const bool has_children = game_ != nullptr && game_->reap();
   if (game_ != nullptr && !has_children) return true;
-  if (interrupt_ != 0) return now_ns() >= give_up_ns_;
+  if (interrupt_ != 0) {
+    const bool only_daemons_left =
+        game_ != nullptr && game_->wait_status() && !instrumented && !signal_handlers_ns_;
+    return only_daemons_left || now_ns() >= give_up_ns_;
+  }
   time_is_up_ = deadline_ns_ && now_ns() >= *deadline_ns_;
   if (time_is_up_ || !thorough) return time_is_up_;
 
@@ -73,7 +96,7 @@ bool StopPolicy::should_stop(bool instrumented, bool thorough) {
   if (!game_->wait_status()) return false;
   // A launcher may start the real game and exit.
   if (!std::exchange(told_of_leftovers_, true)) {
-    status_.say(
+    status_.say_unless_blocked(
         "the command has ended; recording the processes that it left until they end or go "
         "idle (Ctrl-C stops)");
   }
@@ -96,10 +119,9 @@ void StopPolicy::rest() {
   take_interrupts();
 }
 
-// Wrapper scripts do not pass signals on, so every process beneath us gets them.
 void StopPolicy::end_game() {
   for (const int signal : {SIGTERM, SIGKILL}) {
-    for (const ProcessStat& process : descendants_of(getpid())) kill(process.pid, signal);
+    for (const ProcessStat& process : game_->processes()) kill(process.pid, signal);
     const int64_t until_ns = now_ns() + kShutdownNs;
     while (game_->reap() && now_ns() < until_ns) rest();
   }
@@ -115,10 +137,7 @@ int StopPolicy::settle_game() {
     return ran_on && (status == 128 + SIGTERM || status == 128 + SIGKILL) ? 0 : status;
   }
   for (game_->reap(); !game_->wait_status(); game_->reap()) {
-    if (interrupt_ != 0 && now_ns() >= give_up_ns_) {
-      status_.say(fmt::format("the game is still running, as process {}", game_->pid()));
-      return 128 + interrupt_;
-    }
+    if (interrupt_ != 0 && now_ns() >= give_up_ns_) break;
     // The recording failed early, but the game should still get the time that it was given.
     if (!options_.keep_running && deadline_ns_ && now_ns() >= *deadline_ns_) {
       time_is_up_ = true;
@@ -126,7 +145,13 @@ int StopPolicy::settle_game() {
     }
     rest();
   }
-  return exit_status_of(*game_->wait_status());
+  if (interrupt_ != 0) {
+    for (const ProcessStat& process : game_->processes()) {
+      status_.say(
+          fmt::format("{} is still running, as process {}", printable(process.name), process.pid));
+    }
+  }
+  return game_->wait_status() ? exit_status_of(*game_->wait_status()) : 128 + interrupt_;
 }
 
 }  // namespace framelens::record

@@ -36,6 +36,7 @@ class StopPolicy {
   int settle_game();
 
  private:
+  void pass_on_interrupt(bool to_handlers);
   bool leftovers_are_idle();
   void end_game();
   void rest();
@@ -47,6 +48,8 @@ class StopPolicy {
   std::optional<int64_t> deadline_ns_;
   bool time_is_up_ = false;
   int interrupt_ = 0;
+  int64_t interrupted_ns_ = 0;
+  std::optional<int64_t> signal_handlers_ns_;
   int64_t give_up_ns_ = 0;
   bool target_ended_ = false;
   std::map<int, uint64_t> leftover_ticks_;

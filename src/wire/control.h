@@ -12,6 +12,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "wire/records.h"
+
 namespace framelens::wire {
 
 inline constexpr const char* kControlName = "framelens-control";
@@ -40,6 +42,12 @@ struct SessionKey {
 // The keys of the sessions that a new process joins, in hexadecimal, separated by colons.
 inline constexpr const char* kSessionsVariable = "FRAMELENS_SESSIONS";
 
+inline constexpr size_t kLossCounters = 12 * kLossCauseCount;  // With room for more sources.
+
+constexpr size_t loss_index(Source source, LossCause cause) {
+  return static_cast<size_t>(source) * kLossCauseCount + static_cast<size_t>(cause);
+}
+
 struct ControlHeader {
   static constexpr uint64_t kActiveMask = (uint64_t{1} << kMaxSessions) - 1;
 
@@ -60,6 +68,7 @@ struct ControlHeader {
         update_gate();
         return slot;
       }
+      if (none == key.value) return slot;
     }
     return std::nullopt;
   }
@@ -73,11 +82,11 @@ struct ControlHeader {
 
   // Low byte: a bit per taken slot, which the SDK's macros test. Above: a count of changes.
   std::atomic<uint64_t> gate;
-  uint32_t version;
+  std::atomic<uint32_t> version;     // 0 until the runtime has set the block up.
   std::atomic<uint32_t> site_bytes;  // Bytes of whole entries in the site table.
   std::array<std::atomic<uint64_t>, kMaxSessions> sessions;
-  // Records dropped, by slot and Source.
-  alignas(128) std::array<std::array<std::atomic<uint64_t>, 16>, kMaxSessions> lost;
+  // Records dropped, by slot and then loss_index().
+  alignas(128) std::array<std::array<std::atomic<uint64_t>, kLossCounters>, kMaxSessions> lost;
 
  private:
   void update_gate() {
@@ -94,7 +103,7 @@ struct ControlHeader {
 
 // The site table starts here and only grows. Its n-th entry, from 1, is the site with id n. It
 // holds copies of the text, so a site outlives the library that it came from.
-inline constexpr size_t kSiteTableOffset = 2048;
+inline constexpr size_t kSiteTableOffset = 3584;
 static_assert(sizeof(ControlHeader) <= kSiteTableOffset);
 
 // Followed directly by the three texts, and then by the next entry.

@@ -42,6 +42,9 @@ enum class Kind : uint8_t {
 enum class Source : uint8_t { kZones, kFrames, kMarks, kCounters, kGpu, kNone };
 inline constexpr size_t kSourceCount = static_cast<size_t>(Source::kNone);
 
+enum class LossCause : uint8_t { kRingFull, kInterrupted, kNoRing, kNotMeasured };
+inline constexpr size_t kLossCauseCount = 4;
+
 // How full a ring may be for a record to go in. A flood of zones thus cannot push out the frames.
 enum class Priority : uint8_t {
   kBulk,

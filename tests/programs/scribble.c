@@ -19,7 +19,7 @@ int main(int argc, char** argv) {
   unsigned seed = (unsigned)number_argument(argc, argv, 1);
   FRAMELENS_FRAME();
   unsigned char* ring = find_mapping("framelens-ring");
-  unsigned char* sites = find_mapping("framelens-control") + 2048;
+  unsigned char* sites = find_mapping("framelens-control") + 3584;
   for (int i = 0; i < 100000; ++i) {
     FRAMELENS_ZONE("static");
     FRAMELENS_ZONE_DYNAMIC("dynamic");

@@ -32,5 +32,7 @@ int main() {
   }
   const framelens::Zone zone(std::string("object"));
   framelens::counter("caught", caught);
+  enum class Quality { kHigh = 2 };
+  FRAMELENS_COUNTER("quality", Quality::kHigh);
   return caught == 3 ? 0 : 1;
 }

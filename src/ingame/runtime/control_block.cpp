@@ -16,7 +16,7 @@ namespace framelens::runtime {
 namespace {
 
 // Address space only: pages exist once a site is written to them.
-constexpr size_t kWantedBytes = size_t{32} << 20;
+constexpr size_t kWantedBytes = size_t{16} << 20;
 // Games and wrapper scripts assume that the low descriptors are theirs.
 constexpr int kLowestDescriptor = 200;
 
@@ -104,8 +104,8 @@ void open_control_block() {
   }
   keep(memory);
   control = static_cast<wire::ControlHeader*>(address);
-  control->version = wire::kWireVersion;
   join_named_sessions();
+  control->version = wire::kWireVersion;
 }
 
 void separate_control_block() {

@@ -53,9 +53,16 @@ Ring* map_ring(wire::SessionKey key, SharedMemory memory) {
 }
 
 Ring* create_ring(wire::SessionKey key) {
-  const SharedMemory memory = make_shared_memory(
-      "framelens-ring", wire::kPageBytes + key.ring_bytes(), wire::RingShape::kMinBytes);
-  Ring* ring = memory.fd >= 0 ? map_ring(key, memory) : nullptr;
+  SharedMemory memory;
+  Ring* ring = nullptr;
+  // Under a limit on address space a smaller ring is better than none.
+  for (size_t bytes = key.ring_bytes(); ring == nullptr; bytes /= 4) {
+    if (memory.fd >= 0) close_descriptor(memory.fd);
+    memory =
+        make_shared_memory("framelens-ring", wire::kPageBytes + bytes, wire::RingShape::kMinBytes);
+    if (memory.fd < 0) break;
+    ring = map_ring(key, memory);
+  }
   const auto delivery = ring != nullptr ? announce_ring(key, memory.fd) : wire::Delivery::kBusy;
   if (memory.fd >= 0) close_descriptor(memory.fd);
   if (delivery == wire::Delivery::kSent) return ring;

@@ -40,9 +40,9 @@ bool put(Ring& ring, const Payload& payload, std::string_view text = {}) {
   return ring.writer.write([&] { return ring.ticks(); }, payload, text);
 }
 
-void count_lost_in(size_t slot, wire::Source source, uint64_t count) {
+void count_lost_in(size_t slot, wire::Source source, wire::LossCause cause, uint64_t count) {
   if (source == wire::Source::kNone) return;
-  control->lost[slot][static_cast<size_t>(source)].fetch_add(count, std::memory_order_relaxed);
+  control->lost[slot][wire::loss_index(source, cause)].fetch_add(count, std::memory_order_relaxed);
 }
 
 void release(Ring*& ring) {
@@ -122,7 +122,7 @@ void on_fork_in_child() {
 uint32_t write_to_sessions(wire::Source source, WriteFunction write, const void* context) {
   ThreadState& thread = this_thread;
   if (thread.busy) {
-    count_lost(source, 1);
+    count_lost(source, 1, wire::LossCause::kInterrupted);
     return 0;
   }
   const ErrnoKeeper keeper;
@@ -139,7 +139,9 @@ uint32_t write_to_sessions(wire::Source source, WriteFunction write, const void*
     if (write_to_slot(thread, slot, key, write, context)) {
       token |= 1U << slot;
     } else {
-      count_lost_in(slot, source, 1);
+      count_lost_in(
+          slot, source,
+          thread.rings[slot] != nullptr ? wire::LossCause::kRingFull : wire::LossCause::kNoRing, 1);
     }
   }
 
@@ -151,10 +153,10 @@ uint32_t write_to_sessions(wire::Source source, WriteFunction write, const void*
   return token;
 }
 
-void count_lost(wire::Source source, uint64_t count) {
+void count_lost(wire::Source source, uint64_t count, wire::LossCause cause) {
   const uint64_t gate = current_gate();
   for (size_t slot = 0; slot < wire::kMaxSessions; ++slot) {
-    if ((gate >> slot & 1) != 0) count_lost_in(slot, source, count);
+    if ((gate >> slot & 1) != 0) count_lost_in(slot, source, cause, count);
   }
 }
 
