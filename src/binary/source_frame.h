@@ -11,6 +11,9 @@ struct SourceFrame {
   std::string parameters;  // Such as "(int) const". Empty for C.
   std::string file;        // Empty if unknown.
   uint32_t line = 0;       // 0 if unknown.
+  // The file that a function without external linkage belongs to, which tells it from others of
+  // its name. Empty for an external function, and if unknown.
+  std::string scope_file;
 
   bool operator==(const SourceFrame&) const = default;
 };
