@@ -2,6 +2,8 @@
 
 #include <dwarf.h>
 
+#include <algorithm>
+
 namespace framelens::binary {
 namespace {
 
@@ -59,7 +61,7 @@ DebugInfo::IndexedUnit& DebugInfo::indexed(DwarfUnit& unit) {
   std::unique_ptr<DwarfFile> split_file;
   DwarfUnit* entries = open_split_unit(unit, split_file);
   if (!entries) entries = &unit;
-  IndexedUnit fresh{std::move(split_file), entries, LineTable(unit), FunctionIndex(*entries)};
+  IndexedUnit fresh{std::move(split_file), entries, lines_of(unit), FunctionIndex(*entries)};
   return units_.emplace(&unit, std::move(fresh)).first->second;
 }
 
@@ -86,15 +88,16 @@ DwarfUnit* DebugInfo::open_split_unit(DwarfUnit& skeleton,
 
 std::vector<SourceFrame> DebugInfo::resolve_in(IndexedUnit& unit, uint64_t address) {
   std::vector<SourceFrame> frames;
-  const auto position = unit.lines.find(address);
+  const std::vector<Die> scopes = unit.functions.scopes_at(address);
+  const auto position = position_in(scopes.empty() ? Die() : scopes.front(), unit, address);
   std::string file = position ? unit.lines.path(position->file) : "";
   uint32_t line = position ? position->line : 0;
   const SourceFrame line_only{.file = file, .line = line};
-  for (const Die& scope : unit.functions.scopes_at(address)) {
-    const FunctionName& name = name_of(scope, unit);
+  for (const Die& scope : scopes) {
+    const auto& [name, scope_file] = function_of(scope, unit);
     // An inlined function has no name if dwz's shared file is missing. Its caller stands for it.
     if (!name.function.empty() || scope.tag() == DW_TAG_subprogram) {
-      frames.push_back({name.function, name.parameters, std::move(file), line});
+      frames.push_back({name.function, name.parameters, std::move(file), line, scope_file});
     }
     const Attribute call_file = scope.attribute(DW_AT_call_file);
     file = call_file ? unit.lines.path(call_file.number) : "";
@@ -105,29 +108,90 @@ std::vector<SourceFrame> DebugInfo::resolve_in(IndexedUnit& unit, uint64_t addre
   return frames;
 }
 
-const FunctionName& DebugInfo::name_of(const Die& scope, IndexedUnit& unit) {
-  const Die declaration = declaration_of(scope);
-  const auto [place, is_new] = names_.try_emplace(declaration.identity());
-  if (is_new) place->second = make_name(scope, declaration, unit);
-  return place->second;
+// Folded functions each have a line for the address. A function's own is the first that follows its
+// declaration.
+std::optional<LineTable::Position> DebugInfo::position_in(const Die& scope, IndexedUnit& unit,
+                                                          uint64_t address) {
+  const std::vector<LineTable::Position> positions = unit.lines.find(address);
+  if (positions.empty()) return std::nullopt;
+  if (std::ranges::equal(positions.begin() + 1, positions.end(), positions.begin(),
+                         positions.end() - 1)) {
+    return positions.front();
+  }
+  const std::string file = declared_file(scope, unit);
+  const uint64_t first_line =
+      holder_of(located_entry(scope), DW_AT_decl_line).attribute(DW_AT_decl_line).number;
+  if (first_line == 0) return std::nullopt;
+  std::optional<LineTable::Position> own;
+  for (const LineTable::Position& position : positions) {
+    if (position.line < first_line || (own && own->line <= position.line)) continue;
+    if (unit.lines.path(position.file) == file) own = position;
+  }
+  return own;
 }
 
-FunctionName DebugInfo::make_name(const Die& scope, const Die& declaration, IndexedUnit& unit) {
+const DebugInfo::Function& DebugInfo::function_of(const Die& scope, IndexedUnit& unit) {
+  const auto [place, is_new] = functions_.try_emplace(declaration_of(scope).identity());
+  Function& function = place->second;
+  if (is_new) {
+    const Die written = printer_.written_function(scope);
+    function.name = make_name(written, unit);
+    if (!holder_of(written, DW_AT_external)) function.scope_file = declared_file(written, unit);
+  }
+  return function;
+}
+
+FunctionName DebugInfo::make_name(const Die& scope, IndexedUnit& unit) {
   const std::string_view linkage_name = linkage_name_of(scope);
   if (is_mangled(linkage_name)) return demangle(linkage_name);
+  const Die declaration = declaration_of(scope);
   const std::string_view name = declaration.string(DW_AT_name);
   if (name.empty()) return demangle(linkage_name);
-  if (!is_cpp(declaration.unit(), *unit.entries)) return demangle(symbols_.public_name(name));
+  if (name.find("._omp_fn.") != std::string_view::npos) return demangle(name);
+  if (!is_cpp(declaration.unit(), *unit.entries)) {
+    const std::string_view alias = symbols_.public_name(name);
+    const auto address = alias == name ? std::nullopt : unit.functions.address_of(declaration);
+    return demangle(address && is_folded(unit, *address) ? name : alias);
+  }
 
   // The symbol of an out-of-line copy is exact, unless the linker folded another function into it.
   const auto address = unit.functions.address_of(declaration);
-  if (const auto symbol = address ? symbols_.find(*address) : std::nullopt) {
+  if (const auto symbol =
+          address && !is_folded(unit, *address) ? symbols_.find(*address) : std::nullopt) {
     FunctionName from_symbol = demangle(symbol->name);
     if (from_symbol.function.find(name.substr(0, name.find('<'))) != std::string::npos) {
       return from_symbol;
     }
   }
   return printer_.name_of(declaration);
+}
+
+// Whether several units, or several functions of this one, claim the address.
+bool DebugInfo::is_folded(IndexedUnit& unit, uint64_t address) const {
+  int claims = 0;
+  return unit_ranges_.find(address, [&](const auto& /*entry*/) { return ++claims > 1; }) ||
+         unit.lines.find(address).size() > 1;
+}
+
+// The entry that says where a function is. For a lambda, GCC says so only on its class.
+Die DebugInfo::located_entry(const Die& scope) {
+  if (holder_of(scope, DW_AT_decl_file)) return scope;
+  const Die declaration = declaration_of(scope);
+  return declaration.attribute(DW_AT_artificial) ? printer_.parent_of(declaration) : Die();
+}
+
+std::string DebugInfo::declared_file(const Die& scope, IndexedUnit& unit) {
+  const Die holder = holder_of(located_entry(scope), DW_AT_decl_file);
+  if (!holder) return {};
+  // Each unit numbers files its own way, and with LTO or dwz the entry is in another than the code.
+  // A split unit uses its skeleton's numbers.
+  const bool is_split = &holder.unit().file() == unit.split_file.get();
+  LineTable& lines = is_split ? unit.lines : lines_of(holder.unit());
+  return lines.path(holder.attribute(DW_AT_decl_file).number);
+}
+
+LineTable& DebugInfo::lines_of(DwarfUnit& unit) {
+  return line_tables_.try_emplace(&unit, unit).first->second;
 }
 
 }  // namespace framelens::binary

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -33,23 +35,34 @@ class DebugInfo {
   struct IndexedUnit {
     std::unique_ptr<DwarfFile> split_file;
     DwarfUnit* entries;  // In the split file, if there is one.
-    LineTable lines;
+    LineTable& lines;
     FunctionIndex functions;
+  };
+  struct Function {
+    FunctionName name;
+    std::string scope_file;
   };
 
   IndexedUnit& indexed(DwarfUnit& unit);
   DwarfUnit* open_split_unit(DwarfUnit& skeleton, std::unique_ptr<DwarfFile>& split_file) const;
   std::vector<SourceFrame> resolve_in(IndexedUnit& unit, uint64_t address);
-  const FunctionName& name_of(const Die& scope, IndexedUnit& unit);
-  FunctionName make_name(const Die& scope, const Die& declaration, IndexedUnit& unit);
+  std::optional<LineTable::Position> position_in(const Die& scope, IndexedUnit& unit,
+                                                 uint64_t address);
+  const Function& function_of(const Die& scope, IndexedUnit& unit);
+  FunctionName make_name(const Die& scope, IndexedUnit& unit);
+  bool is_folded(IndexedUnit& unit, uint64_t address) const;
+  Die located_entry(const Die& scope);
+  std::string declared_file(const Die& scope, IndexedUnit& unit);
+  LineTable& lines_of(DwarfUnit& unit);
 
   const SymbolTable& symbols_;
   const SymbolSearch& search_;
   DwarfFile file_;
   RangeIndex<DwarfUnit*> unit_ranges_;
+  std::unordered_map<const DwarfUnit*, LineTable> line_tables_;
   std::unordered_map<const DwarfUnit*, IndexedUnit> units_;
   // By declaration, which is what gives all copies of a function one name.
-  std::unordered_map<const void*, FunctionName> names_;
+  std::unordered_map<const void*, Function> functions_;
   DeclarationPrinter printer_;
 };
 

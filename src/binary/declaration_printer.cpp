@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
+#include "base/text.h"
 #include "binary/function_index.h"
 
 namespace framelens::binary {
@@ -68,6 +70,33 @@ std::string base_type_name(std::string_view name) {
   return std::string(name);
 }
 
+// The symbol of the coroutine whose frame `function` takes, if it is a part of one.
+std::string_view coroutine_of(const Die& function) {
+  constexpr std::string_view kFrame = ".Frame";
+  for (const Die& child : function.children()) {
+    if (child.tag() != DW_TAG_formal_parameter) continue;
+    const Die frame = unqualified(child.reference(DW_AT_type)).reference(DW_AT_type);
+    const std::string_view name = frame.string(DW_AT_name);
+    return name.ends_with(kFrame) ? name.substr(0, name.size() - kFrame.size()) : "";
+  }
+  return {};
+}
+
+// DWARF describes only the instances of a generic lambda, and not which parameters were deduced.
+std::string generic_parameters(const Die& instance) {
+  std::vector<std::string> items;
+  for (const Die& child : instance.children()) {
+    if (child.tag() == DW_TAG_GNU_formal_parameter_pack) {
+      items.emplace_back("auto...");
+      break;
+    }
+    if (child.tag() == DW_TAG_formal_parameter && !child.attribute(DW_AT_artificial)) {
+      items.emplace_back("auto");
+    }
+  }
+  return join(items, ", ");
+}
+
 }  // namespace
 
 std::string_view linkage_name_of(Die function) {
@@ -85,6 +114,37 @@ FunctionName DeclarationPrinter::name_of(const Die& declaration) {
   budget_ = kStepsPerName;
   if (has_c_linkage(declaration)) return {std::string(declaration.string(DW_AT_name))};
   return {qualified_name(declaration), signature(declaration)};
+}
+
+Die DeclarationPrinter::written_function(Die function) {
+  // Regions nest; the limit stops a corrupt cycle.
+  for (int links = 0; links < 16; ++links) {
+    const Die declaration = declaration_of(function);
+    if (!declaration.attribute(DW_AT_artificial)) break;
+    const std::string_view name = declaration.string(DW_AT_name);
+    if (name.find("._omp_fn.") != std::string_view::npos) {
+      const Die parent = parent_of(declaration);
+      if (parent.tag() != DW_TAG_subprogram) break;
+      function = parent;
+      continue;
+    }
+    const std::string_view coroutine = coroutine_of(declaration);
+    if (coroutine.empty()) break;
+    // A file-local coroutine has no mangled name to be known by, so its parameters tell.
+    const std::string parameters = demangle(coroutine).parameters;
+    Die namesake;
+    for (const Die& sibling : siblings_of(declaration)) {
+      if (sibling.tag() != DW_TAG_subprogram || sibling.string(DW_AT_name) != name) continue;
+      const std::string_view symbol = linkage_name_of(sibling);
+      if (symbol == coroutine) return sibling;
+      if (!symbol.empty() || !coroutine_of(sibling).empty()) continue;
+      const int budget = std::exchange(budget_, kStepsPerName);
+      if (!namesake || signature(sibling) == parameters) namesake = sibling;
+      budget_ = budget;
+    }
+    return namesake ? namesake : function;
+  }
+  return function;
 }
 
 const DeclarationPrinter::Outline& DeclarationPrinter::outline_of(DwarfUnit& unit) {
@@ -114,6 +174,32 @@ Die DeclarationPrinter::parent_of(const Die& die) {
   return index == 0 ? Die() : die.unit().die_at(scopes[index].offset);
 }
 
+std::vector<Die> DeclarationPrinter::siblings_of(const Die& die) {
+  const Die parent = parent_of(die);
+  return (parent ? parent : die.unit().root()).children();
+}
+
+// Whether another unnamed class of the same scope starts elsewhere on the lambda's line.
+bool DeclarationPrinter::shares_line(const Die& lambda) {
+  const std::vector<Scope>& scopes = outline_of(lambda.unit()).scopes;
+  const auto own = std::ranges::lower_bound(scopes, lambda.offset(), {}, &Scope::offset);
+  if (own == scopes.end()) return false;
+  const uint64_t last = scopes[own->parent].last;
+  for (size_t index = own->parent + 1; index < scopes.size() && scopes[index].offset <= last;
+       ++index) {
+    if (scopes[index].parent != own->parent) continue;
+    const Die other = lambda.unit().die_at(scopes[index].offset);
+    const auto same = [&](uint16_t name) {
+      return other.attribute(name).number == lambda.attribute(name).number;
+    };
+    if (is_class(other.tag()) && !other.attribute(DW_AT_name) && same(DW_AT_decl_line) &&
+        same(DW_AT_decl_file) && !same(DW_AT_decl_column)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // An external function would have a mangled name, unless a local type is part of it.
 bool DeclarationPrinter::has_c_linkage(const Die& function) {
   return function.attribute(DW_AT_external) && linkage_name_of(function).empty() &&
@@ -122,8 +208,13 @@ bool DeclarationPrinter::has_c_linkage(const Die& function) {
 
 std::string DeclarationPrinter::qualified_name(const Die& die) {
   if (--budget_ < 0) return "?";
+  // An unnamed class that a typedef names has that name, mangled as a type, for linkage.
+  if (const auto type = is_class(die.tag()) ? linkage_name_of(die) : ""; !type.empty()) {
+    const FunctionName named = demangle(std::string("_Z").append(type));
+    if (!is_mangled(named.function)) return named.function;
+  }
   std::string name;
-  const Die parent = parent_of(die);
+  const Die parent = written_function(parent_of(die));
   const std::string_view mangled = parent.tag() == DW_TAG_subprogram ? linkage_name_of(parent) : "";
   if (is_mangled(mangled)) {
     const FunctionName outer = demangle(mangled);
@@ -137,14 +228,34 @@ std::string DeclarationPrinter::qualified_name(const Die& die) {
   return name + (die.tag() == DW_TAG_namespace ? "(anonymous namespace)" : unnamed_type(die));
 }
 
-// DWARF does not hold the number that the demangler gives a lambda, so its line stands in.
+Die DeclarationPrinter::typedef_of(const Die& type) {
+  for (const Die& sibling : siblings_of(type)) {
+    if (sibling.tag() == DW_TAG_typedef &&
+        sibling.reference(DW_AT_type).identity() == type.identity()) {
+      return sibling;
+    }
+  }
+  return {};
+}
+
+// DWARF does not hold the number that the demangler gives a lambda, so its position stands in.
 std::string DeclarationPrinter::unnamed_type(const Die& type) {
   for (const Die& member : type.children()) {
-    if (!member.string(DW_AT_name).starts_with("operator()")) continue;
-    const uint64_t line = type.attribute(DW_AT_decl_line).number;
-    return "{lambda(" + parameter_types(member) + (line ? "):" + std::to_string(line) : ")") + "}";
+    const std::string_view call = member.string(DW_AT_name);
+    if (!call.starts_with("operator()")) continue;
+    std::string name = "{lambda(";
+    name += call.ends_with('>') ? generic_parameters(member) : parameter_types(member);
+    name += ")";
+    if (const uint64_t line = type.attribute(DW_AT_decl_line).number) {
+      name += ":" + std::to_string(line);
+      if (shares_line(type)) {
+        name += ":" + std::to_string(type.attribute(DW_AT_decl_column).number);
+      }
+    }
+    return name + "}";
   }
-  return "{unnamed type}";
+  const Die alias = type ? typedef_of(type) : Die();
+  return alias ? std::string(alias.string(DW_AT_name)) : "{unnamed type}";
 }
 
 std::string DeclarationPrinter::type_name(const Die& type, const std::string& declarator) {

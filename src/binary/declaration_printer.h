@@ -18,6 +18,12 @@ class DeclarationPrinter {
  public:
   FunctionName name_of(const Die& declaration);
 
+  // The function that GCC cut an OpenMP region or a part of a coroutine from; otherwise `function`.
+  Die written_function(Die function);
+
+  // The enclosing class, namespace or function. Null at the top.
+  Die parent_of(const Die& die);
+
  private:
   struct Scope {
     uint64_t offset;
@@ -31,9 +37,11 @@ class DeclarationPrinter {
   };
 
   const Outline& outline_of(DwarfUnit& unit);
-  Die parent_of(const Die& die);
+  std::vector<Die> siblings_of(const Die& die);
+  bool shares_line(const Die& lambda);
   bool has_c_linkage(const Die& function);
   std::string qualified_name(const Die& die);
+  Die typedef_of(const Die& type);
   std::string unnamed_type(const Die& type);
   std::string type_name(const Die& type, const std::string& declarator = {});
   std::string parameter_types(const Die& function);

@@ -38,10 +38,27 @@ size_t start_of_parameters(std::string_view name) {
   return name.size();
 }
 
+// GCC's parts of a coroutine take a pointer to a local type, SYMBOL.Frame. As a mangled local name
+// that is the coroutine, "E", a length and the type's own name. Empty for any other symbol.
+std::string_view coroutine_of(std::string_view symbol) {
+  constexpr std::string_view kFrame = ".Frame";
+  const size_t end = symbol.find('.');
+  if (end == std::string_view::npos || !symbol.substr(end).starts_with(kFrame)) return {};
+  for (size_t start = 1; start < end; ++start) {
+    if (symbol.substr(0, start).ends_with("E" + std::to_string(end + kFrame.size() - start))) {
+      return symbol.substr(start, end - start);
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
 std::string_view base_symbol(std::string_view symbol) {
   symbol = symbol.substr(0, symbol.find('@', 1));
+  if (const auto coroutine = is_mangled(symbol) ? coroutine_of(symbol) : ""; !coroutine.empty()) {
+    return coroutine;
+  }
   // Other dots stay, since Go and others use them to qualify names.
   for (size_t dot = 0; (dot = symbol.find('.', dot + 1)) != std::string_view::npos;) {
     const std::string_view word = symbol.substr(dot + 1, symbol.find('.', dot + 1) - dot - 1);

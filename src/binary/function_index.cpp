@@ -3,16 +3,33 @@
 #include <dwarf.h>
 
 namespace framelens::binary {
+namespace {
+
+// Real chains have up to four links; the limit stops a corrupt cycle.
+constexpr int kMostLinks = 16;
+
+Die origin_of(const Die& function) {
+  const Die origin = function.reference(DW_AT_abstract_origin);
+  return origin ? origin : function.reference(DW_AT_specification);
+}
+
+}  // namespace
 
 Die declaration_of(Die function) {
-  // Real chains have up to four links; the limit stops a corrupt cycle.
-  for (int links = 0; links < 16; ++links) {
-    Die next = function.reference(DW_AT_abstract_origin);
-    if (!next) next = function.reference(DW_AT_specification);
+  for (int links = 0; links < kMostLinks; ++links) {
+    const Die next = origin_of(function);
     if (!next) break;
     function = next;
   }
   return function;
+}
+
+Die holder_of(Die function, uint16_t attribute) {
+  for (int links = 0; function && links < kMostLinks; ++links) {
+    if (function.attribute(attribute)) return function;
+    function = origin_of(function);
+  }
+  return {};
 }
 
 FunctionIndex::FunctionIndex(DwarfUnit& unit) : unit_(unit) {

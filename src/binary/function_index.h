@@ -14,6 +14,9 @@ namespace framelens::binary {
 // The entry that all copies of a function, inlined or not, lead back to.
 Die declaration_of(Die function);
 
+// The first entry with the attribute on the way from `function` to its declaration. May be null.
+Die holder_of(Die function, uint16_t attribute);
+
 // One pass over the unit finds its functions; a function's inlined calls are indexed when it is
 // first hit. For one thread.
 class FunctionIndex {

@@ -9,6 +9,7 @@ namespace framelens::binary {
 namespace {
 
 constexpr unsigned kRowsPerCheckpoint = 32;
+constexpr size_t kMostTwins = 1024;  // Bounds a look-up in a corrupt table.
 constexpr LineTable::Position kFirstPosition{1, 1};
 
 // Units spell the path of one header in different ways, and its lines should add up.
@@ -88,7 +89,11 @@ void LineTable::run(uint64_t address, Checkpoint from, Row row) const {
 
 LineTable::LineTable(DwarfUnit& unit) : compile_folder_(unit.root().string(DW_AT_comp_dir)) {
   const Attribute offset = unit.root().attribute(DW_AT_stmt_list);
-  if (!offset || !read_header(unit, offset.number)) return;
+  if (offset && !read_header(unit, offset.number)) program_ = {};
+}
+
+void LineTable::leave_checkpoints() {
+  has_run_ = true;
   unsigned rows = 0;  // Since the last checkpoint; 0 between sequences.
   bool discarded = false;
   uint64_t start = 0;
@@ -169,16 +174,19 @@ void LineTable::read_old_entries(ByteReader& reader) {
   }
 }
 
-std::optional<LineTable::Position> LineTable::find(uint64_t address) const {
-  const auto* entry = checkpoints_.find(address);
-  if (!entry) return std::nullopt;
-  Position position = entry->value.position;
-  run(entry->range.start, entry->value, [&](uint64_t row_address, Checkpoint here, bool ends) {
-    if (ends || row_address > address) return false;
-    position = here.position;
-    return true;
+std::vector<LineTable::Position> LineTable::find(uint64_t address) {
+  if (!has_run_) leave_checkpoints();
+  std::vector<Position> positions;
+  checkpoints_.find(address, [&](const auto& entry) {
+    Position& position = positions.emplace_back(entry.value.position);
+    run(entry.range.start, entry.value, [&](uint64_t row_address, Checkpoint here, bool ends) {
+      if (ends || row_address > address) return false;
+      position = here.position;
+      return true;
+    });
+    return positions.size() == kMostTwins;
   });
-  return position;
+  return positions;
 }
 
 std::string LineTable::path(uint64_t file) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,18 +11,23 @@
 
 namespace framelens::binary {
 
-// The rows are not stored. The program runs once to leave a checkpoint every few dozen rows, and
-// a look-up runs it on from the nearest. For one thread.
+// Constructing it reads only the header. The rows are not stored: the first look-up runs the
+// program to leave a checkpoint every few dozen rows, and each runs it on from the nearest. For one
+// thread.
 class LineTable {
  public:
   struct Position {
     uint32_t file;
     uint32_t line;
+
+    bool operator==(const Position&) const = default;
   };
 
   explicit LineTable(DwarfUnit& unit);
 
-  std::optional<Position> find(uint64_t address) const;
+  // One for each sequence that covers the address. There are several where the linker folded
+  // identical functions into one.
+  std::vector<Position> find(uint64_t address);
 
   // The path of a file by its number, without "." and "..". Empty if there is no such file.
   std::string path(uint64_t file);
@@ -43,6 +47,7 @@ class LineTable {
   static std::vector<File> read_entries(ByteReader& reader, const DwarfUnit& unit,
                                         uint8_t offset_size);
   void read_old_entries(ByteReader& reader);
+  void leave_checkpoints();
   template <typename Row>
   void run(uint64_t address, Checkpoint from, Row row) const;
 
@@ -56,6 +61,7 @@ class LineTable {
   uint8_t line_range_ = 1;
   uint32_t line_range_inverse_ = 0;  // In 16.16 fixed point; divides any byte exactly.
   uint8_t first_special_ = 1;
+  bool has_run_ = false;
   RangeIndex<Checkpoint> checkpoints_;
 };
 

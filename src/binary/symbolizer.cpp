@@ -26,10 +26,11 @@ class Symbolizer::Sources {
     if (debug_info_) frames = debug_info_->resolve(address);
     const bool needs_symbol = frames.empty() || frames.back().function.empty();
     if (needs_symbol) {
-      FunctionName name = name_without_dwarf(address);
+      SourceFrame named = frame_without_dwarf(address);
       if (frames.empty()) frames.emplace_back();
-      frames.back().function = std::move(name.function);
-      frames.back().parameters = std::move(name.parameters);
+      frames.back().function = std::move(named.function);
+      frames.back().parameters = std::move(named.parameters);
+      frames.back().scope_file = std::move(named.scope_file);
     }
     // Asked last, so that it covers all that was read. A separate debug file stays good when the
     // module itself is overwritten.
@@ -57,20 +58,26 @@ class Symbolizer::Sources {
     symbol_detail_ = symbols_.empty() ? Detail::kNone : Detail::kDynamicSymbols;
   }
 
-  FunctionName name_without_dwarf(uint64_t address) {
+  SourceFrame frame_of(const Symbol& symbol) {
+    FunctionName name = demangle(symbol.name);
+    return {.function = std::move(name.function),
+            .parameters = std::move(name.parameters),
+            .scope_file = std::string(symbols_.scope_file(symbol))};
+  }
+
+  SourceFrame frame_without_dwarf(uint64_t address) {
     if (const auto target = stubs_.target_of(address, symbols_)) {
       FunctionName name = demangle(*target);
-      name.function += "@plt";
-      return name;
+      return {name.function + "@plt", std::move(name.parameters)};
     }
     const auto symbol = symbols_.find(address);
-    if (symbol && symbol->sized) return demangle(symbol->name);
+    if (symbol && symbol->sized) return frame_of(*symbol);
     // A symbol without a size reaches no further than the function it starts. If that is unknown,
     // it reaches the next symbol, provided that none were stripped.
     const auto function = frames_.find(address);
     if (symbol &&
         (function ? function->code.start <= symbol->start : symbol_detail_ == Detail::kSymbols)) {
-      return demangle(symbol->name);
+      return frame_of(*symbol);
     }
     if (!function) return {};
     return {fmt::format("{}+{:#x}", file_name_of(image_->path()), function->code.start)};

@@ -42,7 +42,7 @@ void probe(const char* label, int line) {
   probed[label] = {address_in_module(__builtin_return_address(0)) - 1, static_cast<uint32_t>(line)};
 }
 
-// Runs a build of fixtures/names.cpp, which reports its own addresses and lines.
+// Runs a build of fixtures/names.cpp or scopes.cpp, which reports its own addresses and lines.
 Places places_in(const std::string& name) {
   load_function<void(decltype(&probe), int)>(fixture(name), "run")(probe, 1);
   return std::exchange(probed, {});
@@ -80,6 +80,7 @@ void expect_full_detail(Symbolizer& symbolizer, const Places& places) {
     EXPECT_EQ(frame.parameters, parameters) << label;
     EXPECT_EQ(frame.line, place.line) << label;
     EXPECT_TRUE(frame.file.ends_with("binary/fixtures/names.cpp")) << frame.file;
+    EXPECT_EQ(frame.scope_file, names.starts_with(hidden) ? frame.file : "") << label;
   }
   const auto chain = symbolizer.resolve(places.at("inner").address);
   EXPECT_EQ(chain[1].line, places.at("inner, line of middle").line);
@@ -100,6 +101,64 @@ TEST(Symbolizer, ReadsTheDwarfOfEveryBuild) {
     expect_full_detail(symbolizer, places_in(name));
     EXPECT_EQ(symbolizer.debug_file(), fixture(name));
   }
+}
+
+// The innermost function at an address, and the name of its scope file.
+std::string scoped_name_at(Symbolizer& symbolizer, uint64_t address) {
+  const SourceFrame frame = symbolizer.resolve(address).at(0);
+  return fmt::format("{} [{}]", frame.function, file_name_of(frame.scope_file));
+}
+
+void expect_scopes(Symbolizer& symbolizer, const Places& places) {
+  const std::map<std::string, std::string> expected = {
+      {"static", "update [scopes.cpp]"},
+      {"other static", "update [scopes_other.cpp]"},
+      {"anonymous", "(anonymous namespace)::step [scopes.cpp]"},
+      {"other anonymous", "(anonymous namespace)::step [scopes_other.cpp]"},
+      {"cold part", "run []"},
+      {"coroutine", "ai::think []"},
+      {"static coroutine", "ai::dream [scopes.cpp]"},
+      {"region", "ai::spread []"},
+  };
+  for (const auto& [label, name] : expected) {
+    EXPECT_EQ(scoped_name_at(symbolizer, places.at(label).address), name);
+  }
+  if (symbolizer.detail() != Detail::kDebugInfo) return;
+
+  for (const char* label : {"header", "header, out of line", "other header"}) {
+    const SourceFrame frame = symbolizer.resolve(places.at(label).address).at(0);
+    EXPECT_EQ(frame.scope_file, frame.file) << label;
+    EXPECT_TRUE(frame.scope_file.ends_with("binary/fixtures/scopes.h")) << frame.scope_file;
+  }
+  EXPECT_EQ(names_at(symbolizer, places.at("typedef").address), "Plain::go < run");
+  for (const auto& [label, pattern] :
+       std::map<std::string, std::string>{{"generic", "{{lambda(auto):{}}}::operator()<int>"},
+                                          {"first", "{{lambda():{}:5}}::operator()"},
+                                          {"second", "{{lambda():{}:51}}::operator()"}}) {
+    const Place place = places.at(label);
+    EXPECT_EQ(scoped_name_at(symbolizer, place.address),
+              "lambdas(void (*)(char const*, int))::" +
+                  fmt::format(fmt::runtime(pattern), place.line) + " [scopes.cpp]");
+  }
+}
+
+TEST(Symbolizer, TellsNamesakesApartAndNamesWhatGccMakes) {
+  for (const char* name : {"scopes", "scopes_dwarf4", "scopes_lto", "scopes_split",
+                           "scopes_symbols", "scopes_folded"}) {
+    SCOPED_TRACE(name);
+    Symbolizer symbolizer(must_open(fixture(name)), {});
+    expect_scopes(symbolizer, places_in(name));
+  }
+}
+
+TEST(Symbolizer, TakesNameAndLineFromOneOfTwoFoldedFunctions) {
+  const Places places = places_in("scopes_folded");
+  ASSERT_EQ(places.at("Left").address, places.at("Right").address);
+  Symbolizer symbolizer(must_open(fixture("scopes_folded")), {});
+  const SourceFrame frame = symbolizer.resolve(places.at("Left").address).at(0);
+  const std::string side = frame.line == places.at("Left").line ? "Left" : "Right";
+  EXPECT_EQ(frame.function, "(anonymous namespace)::" + side + "::twin");
+  EXPECT_EQ(frame.line, places.at(side).line);
 }
 
 TEST(Symbolizer, PrefersTheAliasThatProgramsCall) {
@@ -209,6 +268,16 @@ TEST_F(Files, FollowsDwzToItsSharedFile) {
   EXPECT_EQ(without.resolve(inner).back().line, places.at("inner, line of outer").line);
 }
 
+TEST_F(Files, KeepsScopeFilesThroughDwz) {
+  for (const char* name : {"scopes", "scopes_dwarf4"}) {
+    SCOPED_TRACE(name);
+    shell("cp " + fixture(name) + " game.so");
+    shell("cp game.so twin.so && dwz -m shared.debug -r game.so twin.so");
+    Symbolizer symbolizer = game();
+    expect_scopes(symbolizer, places_in(name));
+  }
+}
+
 TEST_F(Files, AsksDebuginfodOnlyWhenTold) {
   split_game();
   shell(
@@ -274,9 +343,10 @@ TEST_F(Files, LeavesOtherBusErrorsFatal) { EXPECT_DEATH(raise(SIGBUS), ""); }
 
 TEST_F(Files, SurvivesCorruption) {
   std::mt19937 random(1);
-  const std::array<std::string, 4> names = {"names", "names_lto", "names_clang", "names_dwarf4"};
+  const std::array<std::string, 6> names = {"names",        "names_lto", "names_clang",
+                                            "names_dwarf4", "scopes",    "scopes_folded"};
   int still_named = 0;
-  for (int round = 0; round < 600; ++round) {
+  for (int round = 0; round < 900; ++round) {
     const std::string& name = names[round % names.size()];
     std::string bytes = *read_file(fixture(name));
     for (auto left = random() % 100; left > 0; --left) {
@@ -338,6 +408,9 @@ TEST(Demangle, SplitsNameFromParameters) {
       {"_Z4pickIiEPFvT_ES0_", "pick<int>", "(int)"},
       {"_Z4callIFviEEvPT_", "call<void (int)>", "(void (*)(int))"},
       {"_ZZ4mainENKUliE_clEi", "main::{lambda(int)#1}::operator()", "(int) const"},
+      {"_Z3ompv._omp_fn.0", "omp", "()"},
+      {"_ZN2ai5thinkEPZNS_5thinkEiE20_ZN2ai5thinkEi.Frame.actor", "ai::think", "(int)"},
+      {"_ZN2ai1M1mEPZNS0_1mEiE18_ZN2ai1M1mEi.Frame.destroy.cold", "ai::M::m", "(int)"},
       {"_ZThn8_N1A3runEv", "non-virtual thunk to A::run", "()"},
       {"_Z2000" + long_name + "v", long_name, "()"},
   };
