@@ -1,4 +1,4 @@
-# Every dependency is a Debian 12 package; scripts/setup installs them.
+# Every dependency is a Debian 12 package; scripts/common.sh lists them.
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)

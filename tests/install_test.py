@@ -4,6 +4,7 @@ import os
 import re
 import resource
 import shlex
+import shutil
 
 import support
 from support import BUILD, SOURCE, Capture, run
@@ -28,6 +29,9 @@ class Install(support.TestCase):
         return run(*command, cwd=self.folder, preexec_fn=limit,
                    env={**os.environ, "HOME": str(self.folder)}, **user, **options)
 
+    def ordinary_user_can_sample(self):
+        return self.as_ordinary_user("perf", "stat", "-e", "cpu-clock:u", "true", status=None).returncode == 0
+
     def build_with_pkg_config(self):
         flags = run("pkg-config", "--cflags", "--libs", "framelens",
                     env={**os.environ, "PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")})
@@ -36,7 +40,7 @@ class Install(support.TestCase):
 
     def test_pkg_config_and_an_ordinary_user(self):
         game = self.build_with_pkg_config()
-        sampled = self.as_ordinary_user("perf", "stat", "-e", "cpu-clock:u", "true", status=None).returncode == 0
+        sampled = self.ordinary_user_can_sample()
         for locked_bytes in (8 << 20, 0):
             self.as_ordinary_user(self.framelens, "record", "-o", self.path, "--", game, "busy",
                                   locked_bytes=locked_bytes)
@@ -47,6 +51,19 @@ class Install(support.TestCase):
                 self.assertGreater(capture.sources()["context-switches"]["records"], 0)
             else:
                 self.assertEqual(capture.sources()["samples"]["state"], "unavailable")
+
+    def test_an_ordinary_user_and_a_plugin_that_is_deleted_once_loaded(self):
+        if not self.ordinary_user_can_sample():
+            self.skipTest("the kernel refuses perf events")
+        host = shutil.copy(support.program("load_plugins"), self.folder)
+        (self.folder / "symbols").mkdir()
+        for folder in (self.folder, self.folder / "symbols"):
+            shutil.copy(support.program("libplugin_first.so"), folder / "live.so")
+        self.as_ordinary_user(self.framelens, "record", "-o", self.path, "--debug-folder", "symbols", "--",
+                              "env", f"LD_LIBRARY_PATH={self.prefix}/lib", host, "-", "./live.so")
+        functions = Capture(self.path).by("samples", "function")
+        self.assertGreater(functions["first_work"]["self_samples"], 150)
+        self.assertGreater(functions["main"]["total_samples"], 150)
 
     def test_an_ordinary_user_cannot_attach_to_another_users_game(self):
         if os.geteuid() != 0:

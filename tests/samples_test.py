@@ -62,14 +62,41 @@ class KnownAnswers(support.TestCase):
         plugins = [program("libplugin_first.so"), program("libplugin_second.so")]
         functions = self.record(program("load_plugins"), *plugins).by("samples", "function")
         for name in ("first", "second"):
-            self.assertAlmostEqual(functions[f"{name}_work"]["self_samples"], 100, delta=25)
+            self.assertAlmostEqual(functions[f"{name}_work"]["self_samples"], 200, delta=40)
             self.assertEqual(functions[f"{name}_work"]["module"], f"libplugin_{name}.so")
+
+    def test_a_plugin_that_is_copied_over_itself(self):
+        live = self.folder / "live.so"
+        copies = [f"!sleep 0.6; cp {program(f'libplugin_{name}.so')} {live}" for name in ("first", "second", "first")]
+        capture = self.record(program("load_plugins"), *[word for copy in copies for word in (copy, live)])
+        functions = capture.by("samples", "function")
+        self.assertAlmostEqual(functions["first_work"]["self_samples"], 400, delta=80)
+        self.assertAlmostEqual(functions["second_work"]["self_samples"], 200, delta=40)
+
+    def test_file_local_functions_of_one_name(self):
+        for name, time_ms in (("a", 300), ("b", 100)):
+            (self.folder / f"{name}.c").write_text(
+                f'#include "common.h"\nstatic void update(void) {{ burn_ms({time_ms}); }}\n'
+                f"void {name}(void) {{ update(); }}\n")
+        (self.folder / "main.c").write_text("void a(void), b(void);\nint main(void) { a(); b(); }\n")
+        run("cc", "-g", f"-I{SOURCE}/include", f"-I{SOURCE}/tests/programs", "a.c", "b.c", "main.c", cwd=self.folder)
+        rows = self.record(self.folder / "a.out").rows("samples", "--top", "2")
+        self.assertEqual([(row["function"], Path(row["scope_file"]).name) for row in rows],
+                         [("update", "a.c"), ("update", "b.c")])
+
+    def test_stacks_get_past_a_buffer_that_was_never_touched(self):
+        capture = self.record(program("big_buffer"))
+        self.assertGreater(capture.sources()["samples"]["records"], 400)
+        self.assertLess(share_beneath(capture, r"\[incomplete stack\]"), 0.5)
 
     def test_generated_code(self):
         capture = self.record(program("jit"))
-        os.unlink(capture.recording.stdout.strip())
-        self.assertEqual(capture.rows("samples")[0]["function"], "script:update all")
-        self.assertGreater(capture.by("samples", "function")["main"]["total_samples"], 250)
+        for path in set(capture.recording.stdout.split()):
+            os.unlink(path)
+        functions = capture.by("samples", "function")
+        for name, samples in (("late", 300), ("first", 200), ("second", 100)):
+            self.assertAlmostEqual(functions[f"script:{name}"]["self_samples"], samples, delta=samples / 5)
+        self.assertGreater(functions["main"]["total_samples"], 500)
 
     def test_preempted_or_blocked_and_on_which_core(self):
         capture = self.record(program("waits"))

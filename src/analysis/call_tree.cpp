@@ -70,7 +70,8 @@ Table call_tree(const model::Profile& profile, const SelectedSamples& samples, b
                           {"function"},
                           {"module"},
                           {"parameters", Style::kHidden},
-                          {"inlined", Style::kHidden}}};
+                          {"inlined", Style::kHidden},
+                          {"scope_file"}}};
   table.rows_left_out = link_heaviest(nodes, top);
 
   // Only a fork indents, so that long chains of callers stay readable.
@@ -98,7 +99,8 @@ Table call_tree(const model::Profile& profile, const SelectedSamples& samples, b
                                          : profile.functions[node.function];
     table.rows.push_back({share_of(node.total, samples.total), node.total, node.self, item.depth,
                           function.name, module_cell(profile, function.module),
-                          text_or_unknown(function.parameters), node.inlined});
+                          text_or_unknown(function.parameters), node.inlined,
+                          text_or_unknown(function.scope_file)});
     table.branches.push_back(item.branch);
   }
   return table;

@@ -67,8 +67,8 @@ Table gpu_view(const Query& query) {
         "dispatch; counts are exact. Record on a GPU for times per pass");
   } else if (!sorted.empty()) {
     table.notes.emplace_back(
-        "times are the driver's own, unchecked; work that overlaps on the GPU is counted in each "
-        "row");
+        "times are the driver's own, unchecked; a submit includes its passes, and queues may "
+        "overlap");
   }
   return table;
 }

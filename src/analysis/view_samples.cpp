@@ -16,7 +16,8 @@ Table by_function(const Query& query, const SelectedSamples& samples) {
                           {"module"},
                           {"parameters", Style::kHidden},
                           {"inlined", Style::kHidden},
-                          {"innermost_samples", Style::kHidden}}};
+                          {"innermost_samples", Style::kHidden},
+                          {"scope_file"}}};
   if (by_thread)
     table.columns.insert(table.columns.end(), {{"thread"}, {"tid"}, {"pid", Style::kHidden}});
   for (const CodeCount& count : count_code(profile, samples, query.request.grouping)) {
@@ -28,7 +29,8 @@ Table by_function(const Query& query, const SelectedSamples& samples) {
                           module_cell(profile, function.module),
                           text_or_unknown(function.parameters),
                           count.only_inlined,
-                          count.innermost};
+                          count.innermost,
+                          text_or_unknown(function.scope_file)};
     const model::Thread& thread = query.capture.threads[count.thread];
     if (by_thread) row.insert(row.end(), {text_or_unknown(thread.name), thread.tid, thread.pid});
     table.rows.push_back(std::move(row));

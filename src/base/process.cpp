@@ -114,24 +114,32 @@ std::optional<int> outer_tid(int pid, int inner_tid) {
   return std::nullopt;
 }
 
-std::vector<CodeMapping> parse_code_mappings(std::string_view maps) {
-  std::vector<CodeMapping> mappings;
+std::vector<MemoryMapping> parse_mappings(std::string_view maps) {
+  std::vector<MemoryMapping> mappings;
   for (const std::string_view line : split(maps, '\n')) {
     const auto fields = split(line, ' ');
-    if (fields.size() < 5 || fields[1].size() < 3 || fields[1][2] != 'x') continue;
+    if (fields.size() < 5 || fields[1].size() < 3) continue;
     const auto range = split(fields[0], '-');
     if (range.size() != 2) continue;
     const size_t path_at = line.find_first_not_of(' ', fields[4].end() - line.begin());
     mappings.push_back({.start = parse_number<uint64_t>(range[0], 16).value_or(0),
                         .end = parse_number<uint64_t>(range[1], 16).value_or(0),
                         .file_offset = parse_number<uint64_t>(fields[2], 16).value_or(0),
-                        .path = path_at == line.npos ? "" : std::string(line.substr(path_at))});
+                        .path = path_at == line.npos ? "" : std::string(line.substr(path_at)),
+                        .executable = fields[1][2] == 'x',
+                        .read_only = fields[1].starts_with("r-")});
   }
   return mappings;
 }
 
-std::vector<CodeMapping> code_mappings_of(int pid) {
-  return parse_code_mappings(contents_of(fmt::format("/proc/{}/maps", pid)));
+std::vector<MemoryMapping> mappings_of(int pid) {
+  return parse_mappings(contents_of(fmt::format("/proc/{}/maps", pid)));
+}
+
+std::vector<MemoryMapping> code_mappings_of(int pid) {
+  std::vector<MemoryMapping> mappings = mappings_of(pid);
+  std::erase_if(mappings, [](const MemoryMapping& mapping) { return !mapping.executable; });
+  return mappings;
 }
 
 std::string read_link(const std::string& path) {

@@ -19,11 +19,13 @@ struct ProcessStat {
   uint64_t caught_signals = 0;  // Bit n - 1 for signal n.
 };
 
-struct CodeMapping {
+struct MemoryMapping {
   uint64_t start = 0;
   uint64_t end = 0;
   uint64_t file_offset = 0;
   std::string path;  // Empty for anonymous memory.
+  bool executable = true;
+  bool read_only = true;
 };
 
 std::optional<ProcessStat> parse_process_stat(std::string_view line);
@@ -43,9 +45,10 @@ std::vector<std::string> command_line_of(int pid);
 // The id, as we see it, of the thread of `pid` that calls itself `inner_tid` in its PID namespace.
 std::optional<int> outer_tid(int pid, int inner_tid);
 
-// The executable mappings in the text of /proc/PID/maps.
-std::vector<CodeMapping> parse_code_mappings(std::string_view maps);
-std::vector<CodeMapping> code_mappings_of(int pid);
+// From the text of /proc/PID/maps.
+std::vector<MemoryMapping> parse_mappings(std::string_view maps);
+std::vector<MemoryMapping> mappings_of(int pid);
+std::vector<MemoryMapping> code_mappings_of(int pid);
 
 // The target of a symbolic link, or nothing.
 std::string read_link(const std::string& path);

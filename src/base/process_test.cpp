@@ -20,16 +20,18 @@ TEST(Process, AProcessWithThreadsLeftIsNoZombie) {
   EXPECT_FALSE(parse_process_stat("1 (a) Z 7 1 1 0 -1 0 0 0 0 0 0 0 0 0 20 0 2 0 5")->zombie);
 }
 
-TEST(Process, MappingsKeepSpacesInPathsAndSkipData) {
-  const auto mappings = parse_code_mappings(
+TEST(Process, MappingsKeepSpacesInPaths) {
+  const auto mappings = parse_mappings(
       "1000-2000 r--p 00000000 08:01 5      /games/My Game/game\n"
       "2000-5000 r-xp 00001000 08:01 5      /games/My Game/game\n"
       "7000-8000 rwxp 00000000 00:00 0 \n");
-  ASSERT_EQ(mappings.size(), 2U);
-  EXPECT_EQ(mappings[0].path, "/games/My Game/game");
-  EXPECT_EQ(mappings[0].end, 0x5000U);
-  EXPECT_EQ(mappings[0].file_offset, 0x1000U);
-  EXPECT_EQ(mappings[1].path, "");
+  ASSERT_EQ(mappings.size(), 3U);
+  EXPECT_EQ(mappings[1].path, "/games/My Game/game");
+  EXPECT_EQ(mappings[1].end, 0x5000U);
+  EXPECT_EQ(mappings[1].file_offset, 0x1000U);
+  EXPECT_EQ(mappings[2].path, "");
+  EXPECT_FALSE(mappings[0].executable);
+  EXPECT_FALSE(mappings[2].read_only);
 }
 
 TEST(Process, FindsItselfBeneathItsParent) {

@@ -84,7 +84,7 @@ class Unwinding : public testing::Test {
   }
 
   void map_this_process() {
-    for (const CodeMapping& mapping : code_mappings_of(getpid())) {
+    for (const MemoryMapping& mapping : code_mappings_of(getpid())) {
       const auto image = mapping.path == "[vdso]" ? ElfImage::vdso() : ElfImage::open(mapping.path);
       space.map(mapping.start, mapping.end, mapping.file_offset, image ? *image : nullptr,
                 static_cast<uint32_t>(modules.size()));

@@ -281,12 +281,14 @@ struct FunctionRow {
   uint32_t module;
   std::string_view name;
   std::string_view parameters;
+  std::string_view scope_file;  // For a function that is local to a source file.
 
   static constexpr Table kTable{ChunkType::kFunction, "function"};
   static constexpr auto columns() {
     using R = FunctionRow;
     return std::tuple{delta_column("id", &R::id), column("module", &R::module),
-                      column("name", &R::name), column("parameters", &R::parameters)};
+                      column("name", &R::name), column("parameters", &R::parameters),
+                      column("scope_file", &R::scope_file)};
   }
 };
 

@@ -22,6 +22,7 @@ struct Function {
   std::string_view name;
   std::string_view parameters;
   uint32_t module = 0;
+  std::string_view scope_file;  // Only where it tells apart functions of one name.
 };
 
 struct SourceFrame {

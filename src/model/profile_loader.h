@@ -1,8 +1,8 @@
 // Builds a capture's Profile.
 #pragma once
 
+#include <array>
 #include <map>
-#include <tuple>
 
 #include "capture/rows.h"
 #include "model/id_map.h"
@@ -29,6 +29,7 @@ class ProfileLoader {
 
  private:
   uint32_t function_index(const Function& function);
+  void drop_needless_scope_files();
 
   Profile& profile_;
   Strings& strings_;
@@ -38,8 +39,11 @@ class ProfileLoader {
   IdMap function_ids_;
   IdMap file_ids_;
   std::vector<std::string_view> files_{1};
-  // A library that was loaded twice, or rebuilt between loads, has its functions once.
-  std::map<std::tuple<std::string_view, std::string_view, std::string_view>, uint32_t> functions_;
+  // By path and build id.
+  std::map<std::pair<std::string_view, std::string_view>, size_t> modules_;
+  // By name, parameters, module and scope file. A library that was rebuilt between loads has its
+  // functions once.
+  std::map<std::array<std::string_view, 4>, uint32_t> functions_;
 };
 
 }  // namespace framelens::model

@@ -1,5 +1,5 @@
 framelens_module(record
-  SOURCES client.cpp diagnosis.cpp game_process.cpp output_file.cpp perf_collector.cpp
+  SOURCES client.cpp diagnosis.cpp game_process.cpp mapped_image.cpp output_file.cpp perf_collector.cpp
           perf_events.cpp process_tracker.cpp recorder.cpp ring_collector.cpp ring_decoder.cpp
           sdk_finder.cpp session_socket.cpp signals.cpp site_catalog.cpp stack_table.cpp status_line.cpp
           stop_policy.cpp symbol_worker.cpp tick_clock.cpp vulkan_environment.cpp vulkan_probe.cpp

@@ -54,7 +54,7 @@ void check_perf_events(std::vector<Finding>& findings) {
 }
 
 bool libc_has_debug_info() {
-  for (const CodeMapping& mapping : code_mappings_of(getpid())) {
+  for (const MemoryMapping& mapping : code_mappings_of(getpid())) {
     if (!file_name_of(mapping.path).starts_with("libc.so")) continue;
     const auto image = binary::ElfImage::open(mapping.path);
     return image && binary::Symbolizer(*image, {.use_debuginfod = false}).detail() ==

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/uio.h>
 
 #include <queue>
 
@@ -21,8 +22,25 @@ constexpr int kLongestRestMs = 50;
 constexpr std::array<uint8_t, 17> kDwarfNumbers{0, 3, 2,  1,  4,  5,  6,  7, 16,
                                                 8, 9, 10, 11, 12, 13, 14, 15};
 
+constexpr size_t kDwarfStackPointer = 7;
+
 uint32_t low(uint64_t word) { return static_cast<uint32_t>(word); }
 uint32_t high(uint64_t word) { return static_cast<uint32_t>(word >> 32); }
+
+// The kernel's copy stops at a page that the thread never touched, such as the unused part of a
+// large local buffer. Reading such pages maps the shared zero page there, so that later copies get
+// past.
+void touch_stack(int pid, uint64_t from, uint64_t to) {
+  constexpr uint64_t kPageBytes = 4096;
+  std::array<iovec, 17> pages{};
+  std::array<char, pages.size()> bytes{};
+  size_t count = 0;
+  for (; from < to && count < pages.size(); from += kPageBytes) {
+    pages[count++] = {reinterpret_cast<void*>(from), 1};
+  }
+  const iovec into{bytes.data(), count};
+  process_vm_readv(pid, &into, 1, pages.data(), count, 0);
+}
 
 capture::StackEnd stored(binary::StackEnd end) {
   if (end == binary::StackEnd::kComplete) return capture::StackEnd::kComplete;
@@ -65,6 +83,7 @@ void PerfCollector::run(const std::vector<int>& running_pids) {
     read_until(time_ns);
     if (batch_.flush_if_due(time_ns)) {
       request_symbols();
+      processes_.check_perf_maps();
       if (std::exchange(mappings_stale_, false)) processes_.reread_mappings(time_ns);
     }
   }
@@ -160,6 +179,11 @@ void PerfCollector::read_sample(const PerfBuffer& buffer, const PerfBuffer::Reco
     const uint64_t copied = room > 0 ? std::min(room, buffer.word(kStackSizeAt + 8 + room)) : 0;
     end = unwinder_.unwind(processes_.address_space(low(ids)), registers,
                            buffer.bytes(kStackSizeAt + 8, copied, spare_), frames_);
+    processes_.name_generated_code(low(ids), frames_);
+    const uint64_t stack_pointer = registers.dwarf[kDwarfStackPointer];
+    if (end == binary::StackEnd::kOutOfStack && copied < room) {
+      touch_stack(static_cast<int>(low(ids)), stack_pointer + copied, stack_pointer + room);
+    }
   }
   if ((record.header.misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL) {
     // In the middle of an exec the registers belong to a program that is gone.
@@ -175,16 +199,18 @@ void PerfCollector::read_sample(const PerfBuffer& buffer, const PerfBuffer::Reco
 }
 
 void PerfCollector::read_mapping(const PerfBuffer& buffer, const PerfBuffer::Record& record) {
-  std::string build_id;
+  FileIdentity identity;
   if ((record.header.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
     const size_t size = std::min<size_t>(buffer.word(40) & 0xFF, 20);
-    build_id = to_hex(buffer.bytes(44, size, spare_));
+    identity.build_id = to_hex(buffer.bytes(44, size, spare_));
+  } else {
+    identity.inode = buffer.word(48);
   }
-  const CodeMapping mapping{.start = buffer.word(16),
-                            .end = buffer.word(16) + buffer.word(24),
-                            .file_offset = buffer.word(32),
-                            .path = text_at(buffer, record, 72)};
-  processes_.on_mapping(record.time_ns, low(buffer.word(8)), mapping, build_id);
+  const MemoryMapping mapping{.start = buffer.word(16),
+                              .end = buffer.word(16) + buffer.word(24),
+                              .file_offset = buffer.word(32),
+                              .path = text_at(buffer, record, 72)};
+  processes_.on_mapping(record.time_ns, low(buffer.word(8)), mapping, identity);
 }
 
 std::string PerfCollector::text_at(const PerfBuffer& buffer, const PerfBuffer::Record& record,

@@ -17,30 +17,20 @@ bool is_generated_code(std::string_view path) {
          path.starts_with("/SYSV") || (path.starts_with('[') && path != kVdso);
 }
 
-// Changes when the file at `path` is replaced or rewritten. Empty if there is none.
-std::string identity_of(const std::string& path) {
+uintmax_t perf_map_size(uint32_t pid) {
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return {};
-  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
-                     status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
-// Where we can open what the process calls `path`. It may have another root, as in Steam's
-// containers, or its executable may have been rebuilt since it started.
-std::string reachable_path(uint32_t pid, const std::string& path) {
-  std::string executable = fmt::format("/proc/{}/exe", pid);
-  if (path.ends_with(" (deleted)") && read_link(executable) == path) return executable;
-  std::string rooted = fmt::format("/proc/{}/root{}", pid, path);
-  const std::string identity = identity_of(rooted);
-  return identity.empty() || identity == identity_of(path) ? path : rooted;
+  return stat(perf_map_path(pid).c_str(), &status) == 0 ? status.st_size : 0;
 }
 
 }  // namespace
 
+std::string perf_map_path(uint32_t pid) { return fmt::format("/tmp/perf-{}.map", pid); }
+
 ProcessTracker::ProcessTracker(capture::Batch& batch, std::function<void(int)> on_sdk_loaded)
     : batch_(batch),
       on_sdk_loaded_(std::move(on_sdk_loaded)),
-      kernel_module_(add_module(capture::kKernelModule, {}, {})) {}
+      kernel_module_(add_module(capture::kKernelModule, {}, {})),
+      generated_module_(add_module(capture::kJitModule, {}, {})) {}
 
 uint32_t ProcessTracker::add_module(std::string_view path, std::string_view build_id,
                                     Module module) {
@@ -50,40 +40,70 @@ uint32_t ProcessTracker::add_module(std::string_view path, std::string_view buil
   return modules_.back().id;
 }
 
-uint32_t ProcessTracker::file_module(uint32_t pid, const std::string& path,
-                                     const std::string& build_id) {
-  const std::string source = path == kVdso ? path : reachable_path(pid, path);
-  const std::string key = path + '\0' + (build_id.empty() ? identity_of(source) : build_id);
-  uint32_t& id = file_modules_[key];
-  if (id != 0) return id;
+uint32_t ProcessTracker::module_of(uint32_t pid, const MemoryMapping& mapping,
+                                   const FileIdentity& identity) {
+  if (is_generated_code(mapping.path)) return generated_module_;
+  const std::string path = original_path(mapping.path);
+  // Without a build id, one path and inode may stand for other files in other processes' roots.
+  const bool is_shared = !identity.build_id.empty() || path == kVdso;
+  uint32_t& id = file_modules_[is_shared ? path + '\0' + identity.build_id
+                                         : fmt::format("{}\n{} {} {}", path, identity.inode, pid,
+                                                       mapping.start)];
+  // Copying a file over itself spoils our mapping of it, whatever it holds.
+  const auto is_usable = [this](uint32_t known) {
+    return modules_[known].image && modules_[known].image->unchanged();
+  };
+  if (is_usable(id)) return id;
 
-  const auto image =
-      path == kVdso ? binary::ElfImage::vdso() : binary::ElfImage::open(source, path);
-  // A file that changed since it was mapped would give wrong stacks and names.
-  if (image && (build_id.empty() || (*image)->build_id().starts_with(build_id))) {
-    id = add_module(path, (*image)->build_id(), {.image = *image});
-  } else {
-    id = add_module(path, build_id, {});
+  auto image = open_mapped_image(static_cast<int>(pid), mapping, identity);
+  if (image) {
+    // Where the kernel gave no build id, the file may still turn out to be a known one.
+    uint32_t& twin =
+        image->build_id().empty() ? id : file_modules_[path + '\0' + image->build_id()];
+    if (!is_usable(twin)) twin = add_module(path, image->build_id(), {.image = image});
+    id = twin;
+  } else if (path != mapping.path && identity.build_id.empty()) {
+    return generated_module_;  // A JIT's unlinked file, mapped once to write and once to run.
+  } else if (id == 0 || modules_[id].image) {
+    id = add_module(path, identity.build_id, {});
   }
   return id;
 }
 
-void ProcessTracker::on_mapping(int64_t time_ns, uint32_t pid, const CodeMapping& mapping,
-                                const std::string& build_id) {
+void ProcessTracker::on_mapping(int64_t time_ns, uint32_t pid, const MemoryMapping& mapping,
+                                const FileIdentity& identity) {
   if (mapping.path == "[vsyscall]") return;
-  if (file_name_of(mapping.path).starts_with("libframelens.so"))
+  if (file_name_of(mapping.path).starts_with("libframelens.so")) {
     on_sdk_loaded_(static_cast<int>(pid));
-  Process& process = processes_[pid];
-  const bool generated = is_generated_code(mapping.path);
-  if (generated && process.jit_module == 0) {
-    process.jit_module = add_module(capture::kJitModule, {}, {.jit_pid = pid});
   }
-  const uint32_t id = generated ? process.jit_module : file_module(pid, mapping.path, build_id);
+  const uint32_t id = module_of(pid, mapping, identity);
   // Perf maps list generated code by its address in memory.
-  const uint64_t offset = generated ? mapping.start : mapping.file_offset;
-  process.space.map(mapping.start, mapping.end, offset, modules_[id].image, id);
+  const uint64_t offset = id == generated_module_ ? mapping.start : mapping.file_offset;
+  processes_[pid].space.map(mapping.start, mapping.end, offset, modules_[id].image, id);
   batch_.add(
       capture::MappingRow{time_ns, pid, id, mapping.start, mapping.end - mapping.start, offset});
+}
+
+void ProcessTracker::name_generated_code(uint32_t pid, std::span<binary::CodeAddress> frames) {
+  for (binary::CodeAddress& frame : frames) {
+    if (frame.module != generated_module_) continue;
+    Process& process = processes_[pid];
+    if (process.jit_module == 0) {
+      Module module{.jit_pids = {pid}};
+      module.jit_pids.insert(module.jit_pids.end(), process.forked_from.rbegin(),
+                             process.forked_from.rend());
+      process.jit_module = add_module(capture::kJitModule, {}, std::move(module));
+      process.perf_map_bytes = perf_map_size(pid);
+    }
+    frame.module = process.jit_module;
+  }
+}
+
+void ProcessTracker::check_perf_maps() {
+  for (auto& [pid, process] : processes_) {
+    if (process.jit_module != 0 && perf_map_size(pid) != process.perf_map_bytes)
+      process.jit_module = 0;
+  }
 }
 
 void ProcessTracker::adopt(uint32_t pid, int64_t time_ns) {
@@ -92,14 +112,16 @@ void ProcessTracker::adopt(uint32_t pid, int64_t time_ns) {
   if (!stat) return;
   batch_.add(capture::ProcessRow{time_ns, pid, capture::ProcessEvent::kSeen,
                                  static_cast<uint32_t>(stat->parent), stat->name});
-  for (const int tid : threads_of(number))
+  for (const int tid : threads_of(number)) {
     on_name(time_ns, pid, tid, thread_name(number, tid), false);
-  for (const CodeMapping& mapping : code_mappings_of(number)) on_mapping(time_ns, pid, mapping, {});
+  }
+  for (const MemoryMapping& mapping : code_mappings_of(number))
+    on_mapping(time_ns, pid, mapping, {});
 }
 
 void ProcessTracker::reread_mappings(int64_t time_ns) {
   for (const auto& [pid, process] : processes_) {
-    for (const CodeMapping& mapping : code_mappings_of(static_cast<int>(pid))) {
+    for (const MemoryMapping& mapping : code_mappings_of(static_cast<int>(pid))) {
       on_mapping(time_ns, pid, mapping, {});
     }
   }
@@ -111,7 +133,8 @@ void ProcessTracker::on_fork(int64_t time_ns, uint32_t pid, uint32_t tid, uint32
   const auto inherited = parent.threads.find(parent_tid);
   const std::string name = inherited != parent.threads.end() ? inherited->second : std::string();
   if (pid != parent_pid) {
-    processes_[pid] = {.space = parent.space};
+    processes_[pid] = {.space = parent.space, .forked_from = parent.forked_from};
+    processes_[pid].forked_from.push_back(parent_pid);
     batch_.add(capture::ProcessRow{time_ns, pid, capture::ProcessEvent::kFork, parent_pid, name});
   }
   processes_[pid].threads[tid] = name;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/clock.h"
 #include "capture/rows.h"
@@ -79,13 +80,8 @@ void SymbolWorker::run() {
 
 void SymbolWorker::resolve(const Request& request) {
   const Module& module = request.module;
-  if (module.jit_pid != 0) {
-    auto code = jit_code_.find(module.id);
-    if (code == jit_code_.end()) {
-      binary::PerfMap map(fmt::format("/tmp/perf-{}.map", module.jit_pid));
-      code = jit_code_.emplace(module.id, JitCode{std::move(map), {}}).first;
-    }
-    code->second.unnamed.push_back(request);
+  if (!module.jit_pids.empty()) {
+    unnamed_generated_code_.push_back(request);
   } else if (module.image) {
     const auto [entry, is_new] = symbolizers_.try_emplace(module.id, module.image, search_);
     binary::Symbolizer& symbolizer = entry->second;
@@ -99,27 +95,31 @@ void SymbolWorker::resolve(const Request& request) {
 
 // A runtime may write its map long after the code ran, so unnamed addresses are tried again.
 void SymbolWorker::resolve_generated_code() {
-  for (auto& [id, code] : jit_code_) {
-    if (code.unnamed.empty()) continue;
-    binary::PerfMap& map = code.map;
-    map.refresh();
-    std::erase_if(code.unnamed, [&](const Request& request) {
-      auto name = map.resolve(request.address);
-      if (name) write(request, {{binary::SourceFrame{.function = std::move(*name)}}});
-      return name.has_value();
-    });
-  }
+  std::set<uint32_t> refreshed;
+  std::erase_if(unnamed_generated_code_, [&](const Request& request) {
+    for (const uint32_t pid : request.module.jit_pids) {
+      auto entry = perf_maps_.find(pid);
+      if (entry == perf_maps_.end()) entry = perf_maps_.emplace(pid, perf_map_path(pid)).first;
+      if (refreshed.insert(pid).second) entry->second.refresh();
+      if (auto name = entry->second.resolve(request.address)) {
+        write(request, {{binary::SourceFrame{.function = std::move(*name)}}});
+        return true;
+      }
+    }
+    return false;
+  });
 }
 
 void SymbolWorker::write(const Request& request, std::span<const binary::SourceFrame> frames) {
   uint32_t depth = 0;
   for (const binary::SourceFrame& frame : frames) {
     const uint32_t module = request.module.id;
-    uint32_t& function =
-        functions_[fmt::format("{} {}\n{}", module, frame.function, frame.parameters)];
+    uint32_t& function = functions_[fmt::format("{} {}\n{}\n{}", module, frame.function,
+                                                frame.parameters, frame.scope_file)];
     if (function == 0) {
       function = static_cast<uint32_t>(functions_.size());
-      batch_.add(capture::FunctionRow{function, module, frame.function, frame.parameters});
+      batch_.add(capture::FunctionRow{function, module, frame.function, frame.parameters,
+                                      frame.scope_file});
     }
     uint32_t file = 0;
     if (!frame.file.empty()) {

@@ -38,11 +38,6 @@ class SymbolWorker {
   void cancel_downloads() { cancelled_ = true; }
 
  private:
-  struct JitCode {
-    binary::PerfMap map;
-    std::vector<Request> unnamed;
-  };
-
   void run();
   void resolve(const Request& request);
   void resolve_generated_code();
@@ -52,7 +47,8 @@ class SymbolWorker {
   capture::Batch batch_;
   binary::SymbolSearch search_;
   std::map<uint32_t, binary::Symbolizer> symbolizers_;
-  std::map<uint32_t, JitCode> jit_code_;
+  std::map<uint32_t, binary::PerfMap> perf_maps_;  // By process.
+  std::vector<Request> unnamed_generated_code_;
   std::unordered_map<std::string, uint32_t> functions_;
   std::unordered_map<std::string, uint32_t> files_;
 

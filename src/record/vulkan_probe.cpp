@@ -99,9 +99,9 @@ std::vector<Finding> probe_here() {
              "software one"}};
   }
 
-  const std::vector<CodeMapping> mappings = code_mappings_of(getpid());
+  const std::vector<MemoryMapping> mappings = code_mappings_of(getpid());
   const bool loaded =
-      std::any_of(mappings.begin(), mappings.end(), [&](const CodeMapping& mapping) {
+      std::any_of(mappings.begin(), mappings.end(), [&](const MemoryMapping& mapping) {
         return mapping.path.starts_with(prefix + "/lib/framelens/");
       });
   std::vector<Finding> findings{{"vulkan", Health::kOk, "the loader takes the framelens layer"}};

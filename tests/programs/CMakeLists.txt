@@ -7,7 +7,7 @@ add_compile_options(-O2 -g -fomit-frame-pointer)
 add_compile_definitions(_GNU_SOURCE)
 link_libraries(framelens::framelens Threads::Threads ${CMAKE_DL_LIBS})
 
-foreach(name close_descriptors count_signals deep_zones die flood forks frames hot_loop jit
+foreach(name big_buffer close_descriptors count_signals deep_zones die flood forks frames hot_loop jit
         load_plugins no_descriptors no_perf odd_names scribble sdk_in_c short_threads
         signal_zones steady waits)
   add_executable(${name} ${name}.c)

@@ -2,7 +2,7 @@
 
 #include "common.h"
 
-static __attribute__((noinline)) void WORK(void) { burn_ms(100); }
+static __attribute__((noinline)) void WORK(void) { burn_ms(200); }
 
 void run(void) {
   FRAMELENS_ZONE(ZONE_NAME);
