@@ -26,7 +26,7 @@ std::optional<uint64_t> take_hex(std::string_view& line) {
 
 PerfMap::PerfMap(std::string path) : path_(std::move(path)) {}
 
-void PerfMap::refresh() {
+void PerfMap::refresh(bool last_time) {
   // Anyone can create files in /tmp, so follow no link and wait on no FIFO.
   const UniqueFd fd(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
   struct stat status{};
@@ -41,7 +41,8 @@ void PerfMap::refresh() {
     const ssize_t count = pread(fd.get(), block.data(), block.size(), offset_);
     if (count <= 0) return;
     const std::string_view text(block.data(), count);
-    const std::string_view lines = text.substr(0, text.rfind('\n') + 1);
+    const bool takes_all = last_time && offset_ + count == status.st_size;
+    const std::string_view lines = takes_all ? text : text.substr(0, text.rfind('\n') + 1);
     if (lines.empty() && count < kBlockSize) return;
     for (const std::string_view line : split(lines, '\n')) add_line(line);
     offset_ += lines.empty() ? count : std::ssize(lines);

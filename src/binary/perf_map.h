@@ -18,7 +18,8 @@ class PerfMap {
 
   // Reads what was appended; a half-written last line waits. Later entries win where they overlap
   // earlier ones. A file that was replaced or has shrunk is read from its start.
-  void refresh();
+  // With `last_time`, a last line counts even without its line end.
+  void refresh(bool last_time = false);
 
   std::optional<std::string> resolve(uint64_t address) const;
 

@@ -387,6 +387,9 @@ TEST_F(Files, FollowsAGrowingPerfMap) {
   after("echo 2000 1 anew > map");
   EXPECT_EQ(map.resolve(0x1040), std::nullopt);
   EXPECT_EQ(map.resolve(0x2000), "anew");
+  after("printf '3000 1 unended' >> map");
+  map.refresh(true);
+  EXPECT_EQ(map.resolve(0x3000), "unended");
 }
 
 TEST(Demangle, SplitsNameFromParameters) {

@@ -72,7 +72,7 @@ void SymbolWorker::run() {
       resolve(request);
       if (!batch_.flush_if_due(now_ns())) batch_.flush_if_large();
     }
-    resolve_generated_code();
+    resolve_generated_code(last);
     batch_.flush();
   }
   done_ = true;
@@ -94,13 +94,13 @@ void SymbolWorker::resolve(const Request& request) {
 }
 
 // A runtime may write its map long after the code ran, so unnamed addresses are tried again.
-void SymbolWorker::resolve_generated_code() {
+void SymbolWorker::resolve_generated_code(bool last_time) {
   std::set<uint32_t> refreshed;
   std::erase_if(unnamed_generated_code_, [&](const Request& request) {
     for (const uint32_t pid : request.module.jit_pids) {
       auto entry = perf_maps_.find(pid);
       if (entry == perf_maps_.end()) entry = perf_maps_.emplace(pid, perf_map_path(pid)).first;
-      if (refreshed.insert(pid).second) entry->second.refresh();
+      if (refreshed.insert(pid).second) entry->second.refresh(last_time);
       if (auto name = entry->second.resolve(request.address)) {
         write(request, {{binary::SourceFrame{.function = std::move(*name)}}});
         return true;

@@ -40,7 +40,7 @@ class SymbolWorker {
  private:
   void run();
   void resolve(const Request& request);
-  void resolve_generated_code();
+  void resolve_generated_code(bool last_time);
   void write(const Request& request, std::span<const binary::SourceFrame> frames);
 
   // The thread's own.
