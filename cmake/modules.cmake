@@ -54,5 +54,5 @@ function(framelens_end_to_end_test name)
   add_test(NAME e2e.${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
   set_tests_properties(e2e.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-    "FRAMELENS_BUILD=${PROJECT_BINARY_DIR};FRAMELENS_SANITIZE=${FRAMELENS_SANITIZE};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
+    "FRAMELENS_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endfunction()

@@ -15,7 +15,6 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("FRAMELENS_BUILD", SOURCE / "build/release"))
 FRAMELENS = BUILD / "bin/framelens"
-SANITIZED = bool(os.environ.get("FRAMELENS_SANITIZE"))
 TIMEOUT_S = 240
 
 
