@@ -187,12 +187,11 @@ class Recorder {
       const int64_t time_ns = now_ns();
       finder_.search(*rings_, time_ns);
       const bool thorough = time_ns >= next_tidy_ns;
+      const int64_t rest_ns = thorough ? rings_->drain_and_tidy() : rings_->drain();
       if (thorough) {
         next_tidy_ns = time_ns + kTidyIntervalNs;
-        rings_->tidy();
         status_.show_progress(progress_, time_ns - start_ns_, writer_.bytes_written());
       }
-      const int64_t rest_ns = rings_->drain();
       batch_.flush_if_due(time_ns);
       if (writer_.failed() || policy_.should_stop(rings_->has_clients(), thorough)) return;
 

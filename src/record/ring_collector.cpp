@@ -63,13 +63,16 @@ bool RingCollector::has_heard_from(int pid) const {
                      [&](const Connected& each) { return each.client.pid == pid; });
 }
 
+bool RingCollector::understands(int pid, uint32_t wire_version) {
+  if (wire_version <= wire::kWireVersion) return true;
+  warn(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
+  return false;
+}
+
 void RingCollector::admit(const Announcement& announcement) {
   const int pid = announcement.pid;
   const wire::Sender sender = announcement.message.sender;
-  if (announcement.message.version > wire::kWireVersion) {
-    context_.warn(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
-    return;
-  }
+  if (!understands(pid, announcement.message.version)) return;
   auto control = GameMemory::map(announcement.control.get());
   auto ring = GameMemory::map(announcement.ring.get());
   const auto shape = ring ? wire::RingShape::of(ring->mapping.size()) : std::nullopt;
@@ -163,17 +166,18 @@ void RingCollector::release_ended() {
   });
 }
 
-void RingCollector::tidy() {
+int64_t RingCollector::drain_and_tidy() {
   // First see who has ended, and only then drain, so that their last words are in.
   std::vector<Connected*> ended;
   for (Connected& connected : clients_) {
     const auto stat = process_stat(connected.client.pid);
     if (stat ? stat->zombie : kill(connected.client.pid, 0) != 0) ended.push_back(&connected);
   }
-  drain();
+  const int64_t rest_ns = drain();
   for (Connected* connected : ended) connected->ended = true;
   note_losses();
   release_ended();
+  return rest_ns;
 }
 
 void RingCollector::finish() {

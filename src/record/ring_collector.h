@@ -25,14 +25,18 @@ class RingCollector {
   bool has_heard_from(int pid) const;
   void warn(const std::string& detail) { context_.warn(detail); }
 
+  // Warns if the process has a newer SDK than this recorder.
+  bool understands(int pid, uint32_t wire_version);
+
   // Takes a control block that has joined the session, and may not have sent a ring yet.
   void adopt(int pid, GameMemory control);
 
   // Takes new rings and drains all. Returns how long the rings can now be left alone.
   int64_t drain();
 
-  // Notes losses and lets go of processes that have ended. Worth doing a few times a second.
-  void tidy();
+  // As drain(), and also notes losses and lets go of processes that have ended. Worth doing a few
+  // times a second.
+  int64_t drain_and_tidy();
 
   // Makes every process leave the session, and takes what they had written.
   void finish();

@@ -46,10 +46,7 @@ bool SdkFinder::attach(int pid, RingCollector& rings) const {
     auto& control = *reinterpret_cast<wire::ControlHeader*>(memory.mapping.data());
     if (control.version == 0) continue;
     found = true;
-    if (control.version > wire::kWireVersion) {
-      rings.warn(fmt::format("process {} has a newer SDK: record it with a newer framelens", pid));
-      continue;
-    }
+    if (!rings.understands(pid, control.version)) continue;
     const bool is_late = !control.slot_of(rings.key());
     if (is_late && !join(control, rings.key())) {
       rings.warn(

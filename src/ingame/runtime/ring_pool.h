@@ -5,18 +5,12 @@
 #include <x86intrin.h>
 
 #include <cstdint>
-#include <ctime>
 
+#include "ingame/runtime/clock.h"
 #include "wire/control.h"
 #include "wire/ring_writer.h"
 
 namespace framelens::runtime {
-
-inline int64_t monotonic_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
 
 struct Ring {
   uint64_t ticks() const { return key.uses_monotonic_clock() ? monotonic_ns() : __rdtsc(); }

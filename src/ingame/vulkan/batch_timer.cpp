@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "ingame/runtime/clock.h"
 #include "ingame/runtime/runtime.h"
 
 namespace framelens::vulkan {
@@ -158,7 +159,7 @@ void BatchTimer::report(GpuClock& clock) const {
   const std::optional<Placement> placement = clock.place({.start_ticks = own_block_->values[kStart],
                                                           .end_ticks = own_block_->values[kEnd],
                                                           .submitted_ns = submit_.time_ns,
-                                                          .seen_ns = now_ns(),
+                                                          .seen_ns = runtime::monotonic_ns(),
                                                           .calibration = submit_.calibration});
   if (!placement) {
     say(Note::kImpossibleTimestamps);

@@ -1,7 +1,6 @@
 #include "ingame/vulkan/gpu_clock.h"
 
 #include <algorithm>
-#include <ctime>
 
 namespace framelens::vulkan {
 namespace {
@@ -18,12 +17,6 @@ double ticks_between(uint64_t from, uint64_t to, uint64_t mask, double expected)
 }
 
 }  // namespace
-
-int64_t now_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
 
 std::optional<double> measure_ns_per_tick(const Calibration& earlier, const Calibration& later,
                                           uint64_t mask, double nominal) {

@@ -6,8 +6,6 @@
 
 namespace framelens::vulkan {
 
-int64_t now_ns();
-
 // One moment on both clocks, and how fast the GPU's runs.
 struct Calibration {
   uint64_t ticks;

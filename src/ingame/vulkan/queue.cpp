@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "ingame/runtime/clock.h"
 #include "ingame/runtime/runtime.h"
 #include "ingame/vulkan/collector.h"
 #include "ingame/vulkan/hooks.h"
@@ -32,7 +33,7 @@ std::span<const Insertion> Queue::Submission::add_batch(
   queue_.announce();
   const uint64_t id = next_submit_id.fetch_add(1, std::memory_order_relaxed);
   runtime::emit(wire::GpuSubmit{.submit = id, .queue = queue_.id_});
-  const int64_t time_ns = now_ns();
+  const int64_t time_ns = runtime::monotonic_ns();
 
   if (!obstacle) obstacle = queue_.device_.families[queue_.address_.family].obstacle;
   if (!obstacle && queue_.timers_.size() >= kMostTimers) obstacle = Note::kTooManyInFlight;
