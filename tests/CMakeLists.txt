@@ -1,5 +1,9 @@
 add_subdirectory(programs)
 add_subdirectory(vulkan)
+add_subdirectory(fake_driver)
+add_subdirectory(gl)
+add_subdirectory(markers)
+add_subdirectory(selftest)
 
 foreach(name command_line failure format install lifetime samples sdk)
   framelens_end_to_end_test(${name})

@@ -4,6 +4,8 @@ framelens_module(analysis
           views.cpp view_counters.cpp view_frames.cpp view_gpu.cpp view_marks.cpp view_modules.cpp
           view_processes.cpp view_samples.cpp view_sources.cpp view_summary.cpp view_switches.cpp
           view_threads.cpp view_zones.cpp
+          gpu_doubts.cpp gpu_status.cpp gpu_totals.cpp view_gpu_spans.cpp view_gpu_tree.cpp
+          view_milestones.cpp
   USES framelens_model
   PRIVATE_USES nlohmann_json::nlohmann_json
-  TESTS render_test.cpp views_test.cpp)
+  TESTS gpu_views_test.cpp render_test.cpp views_test.cpp)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analysis/gpu_doubts.h"
 #include "analysis/table.h"
 #include "analysis/thread_time.h"
 #include "base/text.h"
@@ -16,6 +17,7 @@ constexpr double kSaturated = 0.85;
 // All are shares of the frames' time.
 struct Load {
   std::optional<double> gpu;
+  GpuDoubts gpu_doubts;
   double frame_thread = 0;  // Running, or ready to.
   double frame_thread_ready = 0;
   double busiest = 0;
@@ -37,9 +39,10 @@ Load measure(const model::Capture& capture, model::TimeRange range, uint32_t fra
   const auto share = [&](int64_t time_ns) { return share_of(time_ns, range.duration_ns()); };
   Load load;
   std::vector<model::TimeRange> gpu;
-  for (const model::GpuSubmit& submit : capture.gpu_submits) {
+  for (const model::GpuSubmit& submit : capture.gpu.submits) {
     if (submit.on_gpu && capture.threads[submit.thread].pid == pid) {
       gpu.push_back(submit.on_gpu->clipped_to(range));
+      load.gpu_doubts.add(submit.trust);
     }
   }
   if (!gpu.empty()) load.gpu = share(model::covered_ns(gpu));
@@ -90,7 +93,10 @@ std::string describe_bottleneck(const Query& query, const FrameStats& stats) {
   const model::Capture& capture = query.capture;
   const Load load = measure(capture, stats.time, usual_thread(query, stats));
   std::vector<std::string> evidence;
-  if (load.gpu) evidence.push_back(fmt::format("GPU busy {}", percent(*load.gpu)));
+  if (load.gpu) {
+    evidence.push_back(fmt::format("GPU busy {}{}", percent(*load.gpu),
+                                   load.gpu_doubts.reliable() == false ? " (unreliable)" : ""));
+  }
   if (has_switches(capture)) {
     evidence.push_back(fmt::format("frame thread busy {}", percent(load.frame_thread)));
     if (load.frame_thread_ready >= 0.1) {

@@ -74,11 +74,13 @@ std::string thread_label(const model::Thread& thread) {
 std::string series_label(const model::Capture& capture, const model::FrameSeries& series) {
   const auto count = static_cast<int64_t>(series.ends.size());
   const auto process = capture.processes.find(series.pid);
-  return fmt::format(
-      "{} of {} ({}){}",
-      count_of(count, series.origin == capture::FrameOrigin::kSdk ? "frame mark" : "present"),
-      process != capture.processes.end() ? process->second.name : "process", series.pid,
-      series.window > 0 ? fmt::format(", window {}", series.window) : "");
+  std::string_view noun = "present";
+  if (series.origin == capture::FrameOrigin::kSdk) noun = "frame mark";
+  if (series.origin == capture::FrameOrigin::kGlSwap) noun = "swap";
+  return fmt::format("{} of {} ({}){}", count_of(count, noun),
+                     process != capture.processes.end() ? process->second.name : "process",
+                     series.pid,
+                     series.window > 0 ? fmt::format(", window {}", series.window) : "");
 }
 
 }  // namespace framelens::analysis

@@ -48,7 +48,9 @@ std::vector<TextColumn> lay_out(const Table& table) {
     for (size_t row = 0; row < table.rows.size(); ++row) {
       const Cell& cell = table.rows[row][i];
       std::string text = text_of(cell, style, table.time_origin_ns);
-      if (name == "function" && !table.branches.empty()) text.insert(0, table.branches[row]);
+      if (!table.branches.empty() && (name == "function" || name == "name")) {
+        text.insert(0, table.branches[row]);
+      }
       // Without headings the first column labels groups of rows, and is not repeated.
       const bool repeats =
           !table.has_headings && i == 0 && row > 0 && cell == table.rows[row - 1][0];

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
+#include "analysis/gpu_status.h"
 #include "analysis/sample_counts.h"
 #include "analysis/thread_time.h"
 #include "base/text.h"
@@ -80,7 +80,7 @@ void warn(SourceStatus& status, std::string warning) {
 SourceStatus frames_status(const model::Capture& capture) {
   const auto& all = capture.frame_series;
   SourceStatus status = basic_status(capture, source::kFrames, all.empty() ? 0 : all[0].ends.size(),
-                                     "no Vulkan present and no FRAMELENS_FRAME() was seen");
+                                     "no present, swap or FRAMELENS_FRAME() was seen");
   constexpr size_t kMostListed = 8;
   for (size_t i = 0; i < std::min(all.size(), kMostListed); ++i) {
     status.remarks.push_back((all.size() > 1 ? fmt::format("--series {}: ", i) : "") +
@@ -104,25 +104,9 @@ SourceStatus zones_status(const model::Capture& capture) {
 
 SourceStatus gpu_status(const model::Capture& capture) {
   SourceStatus status =
-      basic_status(capture, source::kGpu, capture.gpu_spans.size(), "no Vulkan work was submitted");
-  const int64_t untimed =
-      std::count_if(capture.gpu_submits.begin(), capture.gpu_submits.end(),
-                    [](const model::GpuSubmit& submit) { return !submit.on_gpu; });
-  if (untimed > 0) {
-    status.lost = std::max(status.lost, untimed);
-    // When the layer has a reason of its own, it has given it already.
-    const bool explained = !status.warnings.empty();
-    warn(status, fmt::format("no time came back for {} of {}{}", format_count(untimed),
-                             count_of(static_cast<int64_t>(capture.gpu_submits.size()), "submit"),
-                             explained ? "" : ", in flight when the game or the recording ended"));
-  }
-  std::set<std::string> devices;
-  for (const model::GpuQueue& queue : capture.gpu_queues) {
-    if (queue.device.empty()) continue;
-    devices.insert(fmt::format("{}{}{}", queue.device, queue.software ? ", a software driver" : "",
-                               queue.calibrated ? "" : ", whose clock is placed by estimate"));
-  }
-  status.remarks.insert(status.remarks.begin(), devices.begin(), devices.end());
+      basic_status(capture, source::kGpu, capture.gpu.spans.size() + capture.gpu.milestones.size(),
+                   "no Vulkan or OpenGL work was submitted");
+  describe_gpu_work(capture.gpu, status);
   return status;
 }
 
@@ -159,7 +143,7 @@ std::string_view how_to_name(const model::Capture& capture, std::string_view mod
   if (module != capture::kJitModule) {
     return "record with its debug package, --debug-folder or DEBUGINFOD_URLS";
   }
-  const bool software = std::any_of(capture.gpu_queues.begin(), capture.gpu_queues.end(),
+  const bool software = std::any_of(capture.gpu.queues.begin(), capture.gpu.queues.end(),
                                     [](const model::GpuQueue& queue) { return queue.software; });
   return software ? "the software driver's shaders, or a JIT without /tmp/perf-PID.map"
                   : "have the JIT write /tmp/perf-PID.map";

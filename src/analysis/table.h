@@ -69,7 +69,7 @@ struct Table {
   // For text output alone.
   int64_t time_origin_ns = 0;
   bool has_headings = true;
-  std::vector<std::string> branches;  // In a tree, what is drawn before each row's "function".
+  std::vector<std::string> branches;  // In a tree, what is drawn before "function" or "name".
 };
 
 }  // namespace framelens::analysis

@@ -1,3 +1,4 @@
+#include "analysis/gpu_doubts.h"
 #include "analysis/views.h"
 
 namespace framelens::analysis {
@@ -7,7 +8,9 @@ Table frames_view(const Query& query) {
                           {"start_ns", Style::kTime},
                           {"duration_ns", Style::kDuration},
                           {"gpu_ns", Style::kDuration},
-                          {"tid"}}};
+                          {"tid"},
+                          {"reliable"}}};
+  GpuDoubts doubts;
   bool any_loss = false;
   for (size_t index = 0; index < query.frames.size(); ++index) {
     const model::Frame& frame = query.frames[index];
@@ -15,7 +18,9 @@ Table frames_view(const Query& query) {
     any_loss = any_loss || frame.follows_loss;
     table.rows.push_back({index, frame.follows_loss ? Cell() : Cell(frame.time.start_ns),
                           frame.follows_loss ? Cell() : Cell(frame.time.duration_ns()),
-                          frame.gpu_ns, query.capture.threads[frame.thread].tid});
+                          frame.gpu_ns, query.capture.threads[frame.thread].tid,
+                          frame.gpu_ns ? GpuDoubts(frame.gpu_trust).reliable() : Cell()});
+    if (frame.gpu_ns) doubts.add(frame.gpu_trust);
   }
   if (!query.frames.empty() && query.selects(query.frames[0])) {
     table.notes.emplace_back("frame 0 is start-up, and stays out of statistics");
@@ -23,6 +28,10 @@ Table frames_view(const Query& query) {
   if (any_loss)
     table.notes.emplace_back(
         "a frame that follows lost ones, or an exec, has no start and no duration");
+  if (doubts.reliable() == false)
+    table.notes.emplace_back("reliable is about the GPU's time alone");
+  doubts.explain(table.notes);
+  if (is_isolated(query.capture.gpu)) table.notes.emplace_back(kIsolationNote);
   return table;
 }
 

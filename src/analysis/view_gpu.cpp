@@ -1,74 +1,58 @@
 #include <algorithm>
-#include <map>
 
+#include "analysis/gpu_totals.h"
 #include "analysis/views.h"
 
 namespace framelens::analysis {
 
-namespace {
-
-struct GpuTotal {
-  int64_t count = 0;
-  int64_t total_ns = 0;
-  int64_t max_ns = 0;
-  bool doubtful = false;
-};
-
-std::string_view name_of(capture::GpuKind kind) {
-  switch (kind) {
-    case capture::GpuKind::kSubmit:
-      return "submit";
-    case capture::GpuKind::kPass:
-      return "pass";
-    case capture::GpuKind::kDispatch:
-      return "dispatch";
-  }
-  return "other";
-}
-
-}  // namespace
-
-// Work belongs to the time and thread of its submit, so a frame has the work that it asked for.
 Table gpu_view(const Query& query) {
-  using Key = std::pair<capture::GpuKind, std::string_view>;
-  std::map<Key, GpuTotal> totals;
-  for (const model::GpuSpan& span : query.capture.gpu_spans) {
-    if (!query.selection.has(span.submitted_ns, span.thread)) continue;
-    GpuTotal& total = totals[{span.kind, span.name}];
-    ++total.count;
-    total.total_ns += span.time.duration_ns();
-    total.max_ns = std::max(total.max_ns, span.time.duration_ns());
-    total.doubtful = total.doubtful || (query.capture.gpu_queues[span.queue].software &&
-                                        span.kind != capture::GpuKind::kSubmit);
-  }
-  std::vector<std::pair<Key, GpuTotal>> sorted(totals.begin(), totals.end());
-  std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
-    return a.second.total_ns > b.second.total_ns;
-  });
-
   Table table{.columns = {{"kind"},
                           {"name"},
                           {"count", Style::kCount},
                           {"total_ns", Style::kDuration},
                           {"mean_ns", Style::kDuration},
-                          {"max_ns", Style::kDuration},
-                          {"pixels", Style::kCount},
-                          {"reliable"}}};
-  bool any_doubtful = false;
-  for (const auto& [key, total] : sorted) {
-    any_doubtful = any_doubtful || total.doubtful;
-    table.rows.push_back({name_of(key.first), key.second, total.count, total.total_ns,
-                          total.total_ns / total.count, total.max_ns, Cell(),
-                          total.doubtful ? Cell(false) : Cell()});
+                          {"max_ns", Style::kDuration}}};
+  // Scripts may count on the places of `pixels` and `reliable`, which thus comes among the counts.
+  const auto reliable_at = static_cast<ptrdiff_t>(table.columns.size() + 1);
+  add_count_columns(table, 1);
+  table.columns.insert(table.columns.begin() + reliable_at, {"reliable"});
+  table.columns.insert(table.columns.end(),
+                       {{"latency_ns", Style::kDuration}, {"labels", Style::kHidden}});
+
+  GpuDoubts doubts;
+  for (const GpuTotal& total : gpu_totals(query, GpuGrouping::kName)) {
+    const model::GpuSpan& span = *total.first;
+    std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{
+        name_of(span.kind), span.name, total.count, total.if_timed(total.total_ns),
+        total.if_timed(total.total_ns / total.count), total.if_timed(total.max_ns)});
+    add_count_cells(row, total.counts);
+    row.insert(row.begin() + reliable_at, total.reliable());
+    const bool is_submit = span.kind == capture::GpuKind::kSubmit;
+    row.push_back(is_submit ? total.if_timed(total.latency_ns / total.count) : Cell());
+    row.push_back(total.same_labels ? label_path(span.labels) : Cell());
+    doubts.add(total.doubts);
   }
-  if (any_doubtful) {
+  doubts.explain(table.notes);
+  if (!table.rows.empty()) {
     table.notes.emplace_back(
-        "a software driver defers its rendering, so time may be charged to a neighbouring pass or "
-        "dispatch; counts are exact. Record on a GPU for times per pass");
-  } else if (!sorted.empty()) {
-    table.notes.emplace_back(
-        "times are the driver's own, unchecked; a submit includes its passes, and queues may "
-        "overlap");
+        "submits and labels include the work in them, and queues may overlap; latency is the mean "
+        "from a submit to its start");
+  }
+  return table;
+}
+
+Table gpu_counts_view(const Query& query) {
+  Table table{.columns = {{"kind"}, {"name"}, {"count", Style::kCount}}};
+  add_count_columns(table, capture::kGpuCounts);
+  std::vector<GpuTotal> totals = gpu_totals(query, GpuGrouping::kName);
+  std::ranges::stable_sort(totals, std::greater(), &GpuTotal::counts);
+  for (const GpuTotal& total : totals) {
+    if (total.counts == model::GpuCounts{}) continue;
+    table.rows.push_back({name_of(total.first->kind), total.first->name, total.count});
+    add_count_cells(table.rows.back(), total.counts);
+  }
+  if (table.rows.size() < totals.size() && table.rows.empty()) {
+    table.notes.emplace_back("nothing was counted: record with --gpu-counts passes or draws");
   }
   return table;
 }

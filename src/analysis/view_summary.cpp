@@ -1,5 +1,6 @@
 #include "analysis/bottleneck.h"
 #include "analysis/frame_stats.h"
+#include "analysis/gpu_totals.h"
 #include "analysis/sample_counts.h"
 #include "analysis/source_status.h"
 #include "analysis/views.h"
@@ -77,7 +78,7 @@ class Summary {
   void add_frames() {
     const std::vector<model::Frame>& frames = whole_.frames;
     if (!stats_) {
-      add("frames", frames.empty() ? "none: no Vulkan present and no FRAMELENS_FRAME() was seen"
+      add("frames", frames.empty() ? "none: no present, swap or FRAMELENS_FRAME() was seen"
                                    : "none after start-up, so there are no statistics");
       return;
     }
@@ -147,23 +148,28 @@ class Summary {
   }
 
   void add_gpu_work() {
-    const Table gpu = gpu_view(frames_);
     size_t shown = 0;
-    for (size_t row = 0; row < gpu.rows.size() && shown < kPasses; ++row) {
-      const auto& kind = std::get<std::string>(gpu.at(row, "kind").value);
-      if (kind == "submit") continue;
-      ++shown;
-      add("passes", one_line(time_taken(std::get<int64_t>(gpu.at(row, "total_ns").value), true),
-                             std::get<std::string>(gpu.at(row, "name").value),
-                             fmt::format(" ({}{})", kind,
-                                         gpu.at(row, "reliable") == false ? ", unreliable" : "")));
-      doubtful_gpu_ = doubtful_gpu_ || gpu.at(row, "reliable") == false;
+    for (const GpuTotal& total : gpu_totals(frames_, GpuGrouping::kName)) {
+      using enum capture::GpuKind;
+      const capture::GpuKind kind = total.first->kind;
+      // The others hold or lie within these, and would show the same time twice.
+      if (!total.timed || (kind != kPass && kind != kDispatch && kind != kTransfer)) continue;
+      if (shown++ == kPasses) break;
+      add("passes", one_line(time_taken(total.total_ns, true), total.first->name,
+                             fmt::format(" ({}{})", name_of(kind),
+                                         total.reliable() == false ? ", unreliable" : "")));
+      gpu_doubts_.add(total.doubts);
+    }
+    if (is_isolated(whole_.capture.gpu)) {
+      add("passes", "isolated: they ran one at a time, which may slow the frames");
     }
   }
 
   void add_gaps() {
-    if (doubtful_gpu_)
-      add("missing", "gpu: a software driver blurs times between passes; record on a GPU");
+    for (const model::Frame& frame : whole_.frames) {
+      if (frame.gpu_ns && whole_.selects(frame)) gpu_doubts_.add(frame.gpu_trust);
+    }
+    for (const std::string& doubt : gpu_doubts_.in_brief()) add("missing", "gpu: " + doubt);
     std::vector<std::string> off;
     std::vector<std::pair<std::string, std::string>>
         gaps;  // Sources, and what they have in common.
@@ -190,7 +196,7 @@ class Summary {
   const Query& whole_;
   Query frames_;  // The same, without what comes before and after the frames.
   std::optional<FrameStats> stats_;
-  bool doubtful_gpu_ = false;
+  GpuDoubts gpu_doubts_;
   Table table_{.columns = {{"topic"}, {"text", Style::kProse}}, .has_headings = false};
 };
 

@@ -28,8 +28,12 @@ Table run_view(const View& view, const Query& query);
 
 Table counters_view(const Query& query);
 Table frames_view(const Query& query);
+Table gpu_counts_view(const Query& query);
+Table gpu_spans_view(const Query& query);
+Table gpu_tree_view(const Query& query);
 Table gpu_view(const Query& query);
 Table marks_view(const Query& query);
+Table milestones_view(const Query& query);
 Table modules_view(const Query& query);
 Table processes_view(const Query& query);
 Table samples_view(const Query& query);

@@ -71,6 +71,9 @@ enum class ChunkType : uint16_t {
   kGpuSpan,
   kLoss,
   kEnd,
+  kGpuDriver,
+  kGpuTrust,
+  kGpuMilestone,
 };
 
 }  // namespace framelens::capture

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "capture/gpu_rows.h"
 #include "capture/table.h"
 #include "capture/vocabulary.h"
 
@@ -333,66 +334,6 @@ struct ModuleSymbolsRow {
   }
 };
 
-struct GpuQueueRow {
-  uint32_t pid;
-  uint32_t queue;
-  std::string_view device;
-  uint32_t family;
-  uint32_t index;
-  bool software;
-  bool calibrated;
-
-  static constexpr Table kTable{ChunkType::kGpuQueue, "gpu_queue"};
-  static constexpr auto columns() {
-    using R = GpuQueueRow;
-    return std::tuple{column("pid", &R::pid),
-                      column("queue", &R::queue),
-                      column("device", &R::device),
-                      column("family", &R::family),
-                      column("index", &R::index),
-                      column("software", &R::software),
-                      column("calibrated", &R::calibrated)};
-  }
-};
-
-struct GpuSubmitRow {
-  int64_t time_ns;
-  uint32_t pid;
-  uint32_t tid;
-  uint32_t queue;
-  uint64_t submit;
-
-  static constexpr Table kTable{ChunkType::kGpuSubmit, "gpu_submit"};
-  static constexpr auto columns() {
-    using R = GpuSubmitRow;
-    return std::tuple{column("time_ns", &R::time_ns), column("pid", &R::pid),
-                      column("tid", &R::tid), column("queue", &R::queue),
-                      delta_column("submit", &R::submit)};
-  }
-};
-
-struct GpuSpanRow {
-  int64_t start_ns;
-  uint64_t duration_ns;
-  uint32_t pid;
-  uint32_t queue;
-  uint64_t submit;
-  GpuKind kind;
-  std::string_view name;
-
-  static constexpr Table kTable{ChunkType::kGpuSpan, "gpu_span"};
-  static constexpr auto columns() {
-    using R = GpuSpanRow;
-    return std::tuple{column("start_ns", &R::start_ns),
-                      column("duration_ns", &R::duration_ns),
-                      column("pid", &R::pid),
-                      column("queue", &R::queue),
-                      delta_column("submit", &R::submit),
-                      column("kind", &R::kind),
-                      column("name", &R::name)};
-  }
-};
-
 // Records that went missing at or shortly before this time.
 struct LossRow {
   int64_t time_ns;
@@ -423,7 +364,8 @@ using AllRows =
     std::tuple<SchemaRow, InfoRow, SourceRow, ProcessRow, ThreadRow, ModuleRow, MappingRow, SiteRow,
                TrackRow, TrackEndRow, SiteTotalRow, FrameRow, MarkRow, CounterRow, LocationRow,
                StackRow, SampleRow, SwitchRow, FunctionRow, FileRow, SymbolRow, ModuleSymbolsRow,
-               GpuQueueRow, GpuSubmitRow, GpuSpanRow, LossRow, EndRow>;
+               GpuQueueRow, GpuSubmitRow, GpuSpanRow, LossRow, EndRow, GpuDriverRow, GpuTrustRow,
+               GpuMilestoneRow>;
 
 // Calls `take(row)` for each row of a chunk of any table. Returns false if one is malformed; a
 // chunk of another type is left alone.

@@ -55,7 +55,7 @@ enum class ThreadEvent : uint8_t {
   kExit,
 };
 
-enum class FrameOrigin : uint8_t { kSdk, kVulkanPresent };
+enum class FrameOrigin : uint8_t { kSdk, kVulkanPresent, kGlSwap };
 
 enum class StackEnd : uint8_t { kComplete, kOutOfStack, kNoUnwindInfo };
 
@@ -63,8 +63,6 @@ enum class StackEnd : uint8_t { kComplete, kOutOfStack, kNoUnwindInfo };
 enum class ThreadState : uint8_t { kRunning, kPreempted, kBlocked };
 
 enum class SymbolDetail : uint8_t { kNone, kDynamicSymbols, kSymbols, kDebugInfo };
-
-enum class GpuKind : uint8_t { kSubmit, kPass, kDispatch };
 
 // Modules that are not files.
 inline constexpr std::string_view kKernelModule = "[kernel]";

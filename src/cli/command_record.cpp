@@ -11,6 +11,9 @@
 namespace framelens::cli {
 namespace {
 
+using record::GpuCounts;
+using record::GpuMode;
+
 // Beyond this the closing summary takes the recorder's totals instead of loading every zone, so
 // that neither its time nor its memory grows with the capture.
 constexpr uint64_t kMostZonesLoaded = 500'000;
@@ -47,6 +50,7 @@ Status add_folder(std::vector<std::string>& folders, const std::string& folder) 
 Command record_command() {
   const auto options = std::make_shared<record::Options>();
   record::SampleOptions& sampling = options->sampling;
+  record::GpuOptions& gpu = options->gpu;
   return {.name = "record",
           .summary = "Record a game: framelens record [OPTIONS] (-- COMMAND... | --pid PID)",
           .footer =
@@ -69,8 +73,19 @@ Command record_command() {
                    set_choice(options->wait_when_full, {{"drop", false}, {"wait", true}})},
                   {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
                    set_bytes(options->ring_bytes, size_t{32} << 10, size_t{1} << 30)},
-                  {"--gpu", "off|passes", "Whether to add the Vulkan layer; passes by default",
-                   set_choice(options->gpu, {{"off", false}, {"passes", true}})},
+                  {"--gpu", "off|passes|isolated",
+                   "How to time GPU work; passes by default. isolated runs one pass at a time, "
+                   "which is slower and exact",
+                   set_choice(gpu.mode, {{"off", GpuMode::kOff},
+                                         {"passes", GpuMode::kPasses},
+                                         {"isolated", GpuMode::kIsolated}})},
+                  {"--gpu-counts", "off|passes|draws",
+                   "What to count pixels and shader invocations of; passes by default",
+                   set_choice(gpu.counts, {{"off", GpuCounts::kOff},
+                                           {"passes", GpuCounts::kPasses},
+                                           {"draws", GpuCounts::kDraws}})},
+                  {"--no-self-test", "", "Do not test a new GPU driver's timestamps afterwards",
+                   set_flag(gpu.self_test, false)},
                   {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
                   {"--no-switches", "", "Record no context switches",
                    set_flag(sampling.switches, false)},

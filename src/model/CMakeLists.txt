@@ -1,3 +1,3 @@
 framelens_module(model
-  SOURCES frames.cpp load.cpp profile_loader.cpp span_loader.cpp
+  SOURCES frames.cpp gpu_loader.cpp gpu_trust.cpp load.cpp profile_loader.cpp span_loader.cpp
   USES framelens_capture)

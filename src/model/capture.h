@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "capture/vocabulary.h"
+#include "model/gpu.h"
 #include "model/profile.h"
 #include "model/spans.h"
 #include "model/strings.h"
@@ -67,29 +68,6 @@ struct CounterValue {
   double value;
 };
 
-struct GpuQueue {
-  std::string_view device;
-  bool software = false;
-  bool calibrated = true;
-  bool timed = false;  // Some of its work has a time. A transfer queue's never has.
-};
-
-struct GpuSubmit {
-  int64_t time_ns;
-  uint32_t thread;
-  uint32_t queue;                   // An index into gpu_queues.
-  std::optional<TimeRange> on_gpu;  // Nothing if its time never came back.
-};
-
-struct GpuSpan {
-  TimeRange time;
-  int64_t submitted_ns;
-  uint32_t thread;  // The one that submitted it.
-  uint32_t queue;   // An index into gpu_queues.
-  capture::GpuKind kind;
-  std::string_view name;
-};
-
 struct Source {
   capture::SourceState state = capture::SourceState::kOn;
   std::vector<std::string_view> details;
@@ -120,9 +98,7 @@ struct Capture {
   std::vector<Mark> marks;             // In order of time.
   std::vector<CounterValue> counters;  // In order of time.
   Profile profile;
-  std::vector<GpuQueue> gpu_queues{GpuQueue{}};
-  std::vector<GpuSubmit> gpu_submits;  // In order of time.
-  std::vector<GpuSpan> gpu_spans;
+  Gpu gpu;
 };
 
 enum class Spans {

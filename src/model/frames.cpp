@@ -23,7 +23,18 @@ void find_losses(FrameSeries& series) {
 
 }  // namespace
 
-void arrange_frame_series(std::vector<FrameSeries>& all) {
+void arrange_frame_series(std::vector<FrameSeries>& all, const Gpu& gpu) {
+  // Zink presents through Vulkan what the game has swapped through OpenGL.
+  std::unordered_set<uint32_t> swapping;
+  for (const FrameSeries& series : all) {
+    if (series.origin == capture::FrameOrigin::kGlSwap) swapping.insert(series.pid);
+  }
+  std::erase_if(all, [&](const FrameSeries& series) {
+    return series.origin == capture::FrameOrigin::kVulkanPresent && swapping.contains(series.pid) &&
+           std::ranges::all_of(gpu.queues, [&](const GpuQueue& queue) {
+             return queue.pid != series.pid || queue.api != capture::GpuApi::kVulkan;
+           });
+  });
   for (FrameSeries& series : all) find_losses(series);
   // The longest, but a game's own marks win over the presents that they go with.
   const auto weight = [](const FrameSeries& series) {
@@ -36,10 +47,10 @@ void arrange_frame_series(std::vector<FrameSeries>& all) {
 
 std::vector<Frame> frames_of(const Capture& capture, const FrameSeries& series) {
   std::vector<GpuSubmit> submits;
-  std::copy_if(capture.gpu_submits.begin(), capture.gpu_submits.end(), std::back_inserter(submits),
+  std::copy_if(capture.gpu.submits.begin(), capture.gpu.submits.end(), std::back_inserter(submits),
                [&](const GpuSubmit& submit) {
                  return capture.threads[submit.thread].pid == series.pid &&
-                        capture.gpu_queues[submit.queue].timed;
+                        capture.gpu.queues[submit.queue].timed;
                });
 
   std::vector<Frame> frames;
@@ -52,6 +63,7 @@ std::vector<Frame> frames_of(const Capture& capture, const FrameSeries& series) 
     for (; submit != submits.end() && submit->time_ns < end.time_ns; ++submit) {
       known = known && submit->on_gpu;
       if (submit->on_gpu) busy.push_back(*submit->on_gpu);
+      frame.gpu_trust = std::max(frame.gpu_trust, submit->trust);
     }
     if (known) frame.gpu_ns = covered_ns(std::move(busy));
     frames.push_back(frame);

@@ -17,11 +17,12 @@ struct Frame {
   // process's GPU work was not recorded, or part of this frame's is missing. Queues that can
   // never be timed are left out.
   std::optional<int64_t> gpu_ns;
+  Trust gpu_trust = Trust::kTested;
 };
 
 std::vector<Frame> frames_of(const Capture& capture, const FrameSeries& series);
 
 // Finds the gaps in each series, and puts first the one that best stands for the game.
-void arrange_frame_series(std::vector<FrameSeries>& all);
+void arrange_frame_series(std::vector<FrameSeries>& all, const Gpu& gpu);
 
 }  // namespace framelens::model

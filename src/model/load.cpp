@@ -5,6 +5,7 @@
 #include "capture/reader.h"
 #include "model/capture.h"
 #include "model/frames.h"
+#include "model/gpu_loader.h"
 #include "model/profile_loader.h"
 #include "model/span_loader.h"
 
@@ -24,7 +25,10 @@ uint64_t pair_key(uint32_t high, uint32_t low) { return uint64_t{high} << 32 | l
 class Loader {
  public:
   explicit Loader(Capture& capture)
-      : capture_(capture), spans_(capture), profile_(capture.profile, capture.strings) {}
+      : capture_(capture),
+        spans_(capture),
+        profile_(capture.profile, capture.strings),
+        gpu_(capture.gpu, capture.strings) {}
 
   bool visit(const capture::Chunk& chunk) {
     if (chunk.type == capture::ChunkType::kSpans) return spans_.add_spans(chunk.columns);
@@ -47,17 +51,15 @@ class Loader {
     }
     sort_by_time(capture_.marks);
     sort_by_time(capture_.counters);
-    join_gpu_spans_to_submits();
+    gpu_.finish();
     for (auto& [key, series] : series_) {
       sort_by_time(series.ends);
       capture_.frame_series.push_back(std::move(series));
     }
-    arrange_frame_series(capture_.frame_series);
+    arrange_frame_series(capture_.frame_series, capture_.gpu);
   }
 
  private:
-  using SubmitKey = std::pair<uint32_t, uint64_t>;
-
   template <typename Row>
   void take(const Row& row) {
     if constexpr (requires { row.time_ns; }) {
@@ -68,6 +70,8 @@ class Loader {
       spans_.add(row);
     } else if constexpr (requires { profile_.add(row); }) {
       profile_.add(row);
+    } else if constexpr (requires { gpu_.add(row); }) {
+      gpu_.add(row);
     } else {
       add(row);
     }
@@ -159,67 +163,18 @@ class Loader {
     capture_.counters.push_back({row.time_ns, row.pid, keep(row.name), row.value});
   }
 
-  uint32_t queue_index(uint32_t pid, uint32_t queue) {
-    const auto [entry, is_new] =
-        queues_.try_emplace(pair_key(pid, queue), capture_.gpu_queues.size());
-    if (is_new) capture_.gpu_queues.emplace_back();
-    return entry->second;
-  }
-
-  void add(const capture::GpuQueueRow& row) {
-    const uint32_t index = queue_index(row.pid, row.queue);
-    capture_.gpu_queues[index] = {keep(row.device), row.software, row.calibrated};
-  }
-
-  void add(const capture::GpuSubmitRow& row) {
-    submits_[{row.pid, row.submit}].push_back(capture_.gpu_submits.size());
-    capture_.gpu_submits.push_back({row.time_ns, thread_index(row.pid, row.tid),
-                                    queue_index(row.pid, row.queue), std::nullopt});
-  }
-
-  void add(const capture::GpuSpanRow& row) {
-    const auto duration_ns =
-        static_cast<int64_t>(std::min<uint64_t>(row.duration_ns, capture::kMaxTimeNs));
-    capture_.gpu_spans.push_back({.time = {row.start_ns, row.start_ns + duration_ns},
-                                  .submitted_ns = row.start_ns,
-                                  .queue = queue_index(row.pid, row.queue),
-                                  .kind = row.kind,
-                                  .name = keep(row.name)});
-    span_submits_.emplace_back(row.pid, row.submit);
-  }
-
-  // A span and its submit may come through different rings, and so in either order.
-  void join_gpu_spans_to_submits() {
-    for (size_t i = 0; i < capture_.gpu_spans.size(); ++i) {
-      GpuSpan& span = capture_.gpu_spans[i];
-      capture_.gpu_queues[span.queue].timed = true;
-      const auto candidates = submits_.find(span_submits_[i]);
-      if (candidates == submits_.end()) continue;
-      // Numbers start again after an exec, so the nearest in time is the one.
-      const auto distance = [&](size_t index) {
-        return std::abs(capture_.gpu_submits[index].time_ns - span.time.start_ns);
-      };
-      GpuSubmit& submit = capture_.gpu_submits[*std::min_element(
-          candidates->second.begin(), candidates->second.end(),
-          [&](size_t a, size_t b) { return distance(a) < distance(b); })];
-      span.submitted_ns = submit.time_ns;
-      span.thread = submit.thread;
-      if (span.kind == capture::GpuKind::kSubmit) submit.on_gpu = span.time;
-    }
-    sort_by_time(capture_.gpu_submits);
-  }
+  void add(const capture::GpuSubmitRow& row) { gpu_.add(row, thread_index(row.pid, row.tid)); }
+  void add(const capture::GpuMilestoneRow& row) { gpu_.add(row, thread_index(row.pid, row.tid)); }
 
   Capture& capture_;
   SpanLoader spans_;
   ProfileLoader profile_;
+  GpuLoader gpu_;
   int64_t earliest_ns_ = INT64_MAX;
   int64_t latest_ns_ = 0;
   std::unordered_map<uint64_t, uint32_t> threads_;
   std::unordered_map<uint32_t, int64_t> named_ns_;
   std::map<std::tuple<uint32_t, capture::FrameOrigin, uint32_t>, FrameSeries> series_;
-  std::unordered_map<uint64_t, uint32_t> queues_;
-  std::map<SubmitKey, std::vector<size_t>> submits_;
-  std::vector<SubmitKey> span_submits_;
 };
 
 }  // namespace

@@ -8,10 +8,10 @@
 #include "base/text.h"
 #include "binary/symbolizer.h"
 #include "record/game_process.h"
+#include "record/gpu/vulkan_probe.h"
 #include "record/perf_events.h"
 #include "record/session_socket.h"
 #include "record/tick_clock.h"
-#include "record/vulkan_probe.h"
 
 namespace framelens::record {
 namespace {

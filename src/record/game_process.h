@@ -8,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
-#include "record/vulkan_environment.h"
+#include "record/gpu/vulkan_environment.h"
 
 namespace framelens::record {
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "record/gpu/options.h"
+
 namespace framelens::record {
 
 inline constexpr const char* kDefaultOutput = "capture.flens";
@@ -28,7 +30,7 @@ struct Options {
   bool keep_running = false;  // When the duration is over, leave a game that we started alone.
   bool wait_when_full = false;
   size_t ring_bytes = size_t{16} << 20;  // Rounded up to a power of two.
-  bool gpu = true;
+  GpuOptions gpu;
   SampleOptions sampling;
 };
 

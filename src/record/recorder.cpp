@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "capture/writer.h"
+#include "record/gpu/gpu_environment.h"
 #include "record/output_file.h"
 #include "record/perf_collector.h"
 #include "record/ring_collector.h"
@@ -66,7 +67,9 @@ Result<Setup> set_up(const Options& options) {
     Environment environment = current_environment();
     std::string& sessions = environment[wire::kSessionsVariable];
     sessions += fmt::format("{}{:x}", sessions.empty() ? "" : ":", setup.socket.key().value);
-    if (options.gpu) setup.layer = enable_vulkan_layer(install_prefix(), environment);
+    if (options.gpu.mode != GpuMode::kOff) {
+      setup.layer = enable_gpu_timing(options.gpu, install_prefix(), environment);
+    }
     auto game = GameProcess::prepare(options.command, environment);
     if (!game) return game.error();
     tids.push_back(game->pid());
@@ -104,11 +107,11 @@ void describe_sources(const Options& options, const Setup& setup, capture::Batch
   for (const auto name : {source::kFrames, source::kZones, source::kMarks, source::kCounters}) {
     batch.add(SourceRow{name, SourceState::kOn});
   }
-  if (!options.gpu) {
+  if (options.gpu.mode == GpuMode::kOff) {
     batch.add(SourceRow{source::kGpu, SourceState::kOff, "turned off by --gpu off"});
   } else if (!setup.game) {
     batch.add(SourceRow{source::kGpu, SourceState::kUnavailable,
-                        "a Vulkan layer cannot be added to a running game: start the game with "
+                        "GPU timing cannot be added to a running game: start the game with "
                         "'framelens record -- COMMAND' to get presents and GPU times"});
   } else if (!setup.layer) {
     batch.add(SourceRow{source::kGpu, SourceState::kUnavailable, setup.layer.error().message});
@@ -137,6 +140,7 @@ class Recorder {
  public:
   Recorder(const Options& options, Setup& setup, UniqueFd file, int64_t start_ns, Signals& signals)
       : start_ns_(start_ns),
+        tests_drivers_(options.gpu.self_test),
         signals_(signals),
         writer_(std::move(file)),
         batch_(writer_),
@@ -162,6 +166,12 @@ class Recorder {
     batch_.flush();
     perf_.reset();
     finish_symbols();
+    if (tests_drivers_) {
+      rings_->driver_trust().test_new_drivers(
+          {[this](const std::string& text) { status_.show(text); },
+           [this] { return writer_.failed() || policy_.take_interrupts(); }});
+    }
+    batch_.flush();
     batch_.add(capture::EndRow{end_ns});
     batch_.flush();
 
@@ -214,6 +224,7 @@ class Recorder {
   }
 
   int64_t start_ns_;
+  bool tests_drivers_;
   Signals& signals_;
   Progress progress_;
   StatusLine status_;

@@ -23,6 +23,7 @@ class RingCollector {
 
   wire::SessionKey key() const { return socket_.key(); }
   bool has_heard_from(int pid) const;
+  DriverTrust& driver_trust() { return context_.gpu.trust(); }
   void warn(const std::string& detail) { context_.warn(detail); }
 
   // Warns if the process has a newer SDK than this recorder.

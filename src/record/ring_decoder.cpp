@@ -113,12 +113,15 @@ template <typename Payload>
 void RingDecoder::decode(uint64_t word, wire::RawPayload raw) {
   std::string_view text;
   const auto payload = raw.as<Payload>(text);
+  const int64_t time_ns = std::max(context_.scale.time_ns(word), context_.start_ns);
   if (!payload) {
     ++context_.damage;
   } else if constexpr (Payload::kKind == wire::Kind::kNamedZone) {
     begin_named_zone(word, *payload, text);
+  } else if constexpr (Payload::kSource == wire::Source::kGpu) {
+    if (!context_.gpu.take(*payload, {time_ns, pid(), tid_}, text)) ++context_.damage;
   } else {
-    on(*payload, std::max(context_.scale.time_ns(word), context_.start_ns), text);
+    on(*payload, time_ns, text);
   }
   context_.batch.flush_if_large();
 }
@@ -127,9 +130,10 @@ void RingDecoder::record(uint64_t word, wire::Kind kind, wire::RawPayload raw) {
   const auto decode_one_of = [&]<typename... Payloads>() {
     ((kind == Payloads::kKind ? decode<Payloads>(word, raw) : void()), ...);
   };
-  decode_one_of.operator()<wire::ThreadStart, wire::ThreadEnd, wire::ThreadName, wire::NamedZone,
-                           wire::Frame, wire::Mark, wire::Counter, wire::GpuQueue, wire::GpuSubmit,
-                           wire::GpuSpan, wire::GpuNote>();
+  decode_one_of.
+  operator()<wire::ThreadStart, wire::ThreadEnd, wire::ThreadName, wire::NamedZone, wire::Frame,
+             wire::Mark, wire::Counter, wire::GpuQueue, wire::GpuSubmit, wire::GpuSpan,
+             wire::GpuNote, wire::GpuWork, wire::GpuDriver, wire::GpuMilestone>();
 }
 
 void RingDecoder::on(const wire::ThreadStart& start, int64_t time_ns, std::string_view name) {
@@ -155,12 +159,14 @@ void RingDecoder::on(const wire::ThreadName& /*naming*/, int64_t time_ns, std::s
 }
 
 void RingDecoder::on(const wire::Frame& frame, int64_t time_ns, std::string_view /*unused*/) {
-  const bool marked = frame.origin == wire::FrameOrigin::kSdk;
+  static_assert(static_cast<int>(wire::FrameOrigin::kGlSwap) ==
+                static_cast<int>(capture::FrameOrigin::kGlSwap));
+  const auto origin = static_cast<capture::FrameOrigin>(frame.origin <= wire::FrameOrigin::kGlSwap
+                                                            ? frame.origin
+                                                            : wire::FrameOrigin::kVulkanPresent);
+  const bool marked = origin == capture::FrameOrigin::kSdk;
   ++(marked ? context_.progress.marked_frames : context_.progress.presents);
-  context_.batch.add(
-      capture::FrameRow{time_ns, pid(), tid_,
-                        marked ? capture::FrameOrigin::kSdk : capture::FrameOrigin::kVulkanPresent,
-                        frame.window, frame.sequence});
+  context_.batch.add(capture::FrameRow{time_ns, pid(), tid_, origin, frame.window, frame.sequence});
 }
 
 void RingDecoder::on(const wire::Mark& /*mark*/, int64_t time_ns, std::string_view text) {
@@ -169,35 +175,6 @@ void RingDecoder::on(const wire::Mark& /*mark*/, int64_t time_ns, std::string_vi
 
 void RingDecoder::on(const wire::Counter& counter, int64_t time_ns, std::string_view name) {
   context_.batch.add(capture::CounterRow{time_ns, pid(), name, counter.value});
-}
-
-void RingDecoder::on(const wire::GpuQueue& queue, int64_t /*time_ns*/, std::string_view device) {
-  context_.batch.add(capture::GpuQueueRow{pid(), queue.queue, device, queue.family, queue.index,
-                                          (queue.flags & wire::GpuQueue::kSoftware) != 0,
-                                          (queue.flags & wire::GpuQueue::kCalibrated) != 0});
-}
-
-void RingDecoder::on(const wire::GpuSubmit& submit, int64_t time_ns, std::string_view /*unused*/) {
-  context_.batch.add(capture::GpuSubmitRow{time_ns, pid(), tid_, submit.queue, submit.submit});
-}
-
-void RingDecoder::on(const wire::GpuSpan& span, int64_t /*time_ns*/, std::string_view name) {
-  static_assert(static_cast<int>(wire::GpuKind::kDispatch) ==
-                static_cast<int>(capture::GpuKind::kDispatch));
-  if (span.start_ns < 0 || span.end_ns < span.start_ns || span.end_ns > capture::kMaxTimeNs ||
-      span.kind > wire::GpuKind::kDispatch) {
-    ++context_.damage;
-    return;
-  }
-  ++context_.progress.gpu_spans;
-  context_.batch.add(
-      capture::GpuSpanRow{span.start_ns, static_cast<uint64_t>(span.end_ns - span.start_ns), pid(),
-                          span.queue, span.submit, static_cast<capture::GpuKind>(span.kind), name});
-}
-
-void RingDecoder::on(const wire::GpuNote& /*note*/, int64_t /*time_ns*/, std::string_view text) {
-  context_.batch.add(
-      capture::SourceRow{capture::source::kGpu, capture::SourceState::kPartial, text});
 }
 
 }  // namespace framelens::record

@@ -7,6 +7,7 @@
 
 #include "capture/batch.h"
 #include "record/client.h"
+#include "record/gpu/gpu_decoder.h"
 #include "record/progress.h"
 #include "record/site_catalog.h"
 #include "record/tick_clock.h"
@@ -17,7 +18,11 @@ namespace framelens::record {
 // What the decoders of a session share. All of them run on one thread.
 struct DecodeContext {
   DecodeContext(capture::Batch& output, Progress& totals, int64_t session_start_ns)
-      : batch(output), progress(totals), sites(output), start_ns(session_start_ns) {}
+      : batch(output),
+        progress(totals),
+        sites(output),
+        gpu(output, totals),
+        start_ns(session_start_ns) {}
 
   // Says, once, that zones are missing or doubtful for a reason that has no count.
   void warn(const std::string& detail);
@@ -25,6 +30,7 @@ struct DecodeContext {
   capture::Batch& batch;
   Progress& progress;
   SiteCatalog sites;
+  GpuDecoder gpu;
   int64_t start_ns;
   TickScale scale;
   uint32_t tracks = 0;
@@ -64,10 +70,6 @@ class RingDecoder {
   void on(const wire::Frame& frame, int64_t time_ns, std::string_view unused);
   void on(const wire::Mark& mark, int64_t time_ns, std::string_view text);
   void on(const wire::Counter& counter, int64_t time_ns, std::string_view name);
-  void on(const wire::GpuQueue& queue, int64_t time_ns, std::string_view device);
-  void on(const wire::GpuSubmit& submit, int64_t time_ns, std::string_view unused);
-  void on(const wire::GpuSpan& span, int64_t time_ns, std::string_view name);
-  void on(const wire::GpuNote& note, int64_t time_ns, std::string_view text);
   void begin_named_zone(uint64_t word, const wire::NamedZone& zone, std::string_view name);
 
   DecodeContext& context_;

@@ -36,6 +36,9 @@ enum class Kind : uint8_t {
   kGpuSubmit,
   kGpuSpan,
   kGpuNote,
+  kGpuWork,
+  kGpuDriver,
+  kGpuMilestone,
 };
 
 // What a dropped record is counted as.
@@ -86,7 +89,7 @@ struct NamedZone : Record<Kind::kNamedZone, Source::kZones, Priority::kBulk> {
   uint32_t site;
 };
 
-enum class FrameOrigin : uint32_t { kSdk, kVulkanPresent };
+enum class FrameOrigin : uint32_t { kSdk, kVulkanPresent, kGlSwap };
 
 // Ends a frame.
 struct Frame : Record<Kind::kFrame, Source::kFrames, Priority::kStructure> {
@@ -103,38 +106,7 @@ struct Counter : Record<Kind::kCounter, Source::kCounters, Priority::kBulk> {
   double value;
 };
 
-// Describes a queue before its first submit. Text: the device's name.
-struct GpuQueue : Record<Kind::kGpuQueue, Source::kGpu, Priority::kStructure> {
-  static constexpr uint32_t kSoftware = 1;    // The device is a CPU.
-  static constexpr uint32_t kCalibrated = 2;  // The driver relates its clock to the CPU's.
-  uint32_t queue;                             // Unique in the process.
-  uint32_t family;
-  uint32_t index;
-  uint32_t flags;
-};
-
-// The game hands work to a queue. If no kSubmit span follows, that work counts as lost.
-struct GpuSubmit : Record<Kind::kGpuSubmit, Source::kGpu, Priority::kStructure> {
-  uint64_t submit;  // Unique in the process.
-  uint32_t queue;
-};
-
-enum class GpuKind : uint32_t { kSubmit, kPass, kDispatch };
-
-// Finished work, in nanoseconds on CLOCK_MONOTONIC. Any thread may write it. Text: its name.
-struct GpuSpan : Record<Kind::kGpuSpan, Source::kGpu, Priority::kBulk> {
-  uint64_t submit;
-  int64_t start_ns;
-  int64_t end_ns;
-  uint32_t queue;
-  GpuKind kind;
-};
-
-// Text: a sentence for the user about GPU work that cannot be timed, with the remedy if any.
-struct GpuNote : Record<Kind::kGpuNote, Source::kGpu, Priority::kStructure> {};
-
 static_assert(sizeof(ThreadStart) == 4 && sizeof(NamedZone) == 4 && sizeof(Frame) == 16 &&
-              sizeof(Counter) == 8 && sizeof(GpuQueue) == 16 && sizeof(GpuSubmit) == 16 &&
-              sizeof(GpuSpan) == 32);
+              sizeof(Counter) == 8);
 
 }  // namespace framelens::wire

@@ -1,10 +1,10 @@
 add_library(framelens_vulkan MODULE
   batch_timer.cpp block_pool.cpp calibrator.cpp collector.cpp command_hooks.cpp device_hooks.cpp
-  gpu_clock.cpp layer.cpp notes.cpp object_hooks.cpp object_names.cpp present_hooks.cpp queue.cpp
+  layer.cpp notes.cpp object_hooks.cpp object_names.cpp present_hooks.cpp queue.cpp
   recording.cpp submit_hooks.cpp)
 framelens_publish_headers(framelens_vulkan PRIVATE)
 framelens_injected_library(framelens_vulkan ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
-target_link_libraries(framelens_vulkan PRIVATE framelens_runtime Vulkan::Headers)
+target_link_libraries(framelens_vulkan PRIVATE framelens_runtime framelens_gpu Vulkan::Headers)
 target_compile_definitions(framelens_vulkan PRIVATE VK_NO_PROTOTYPES)
 set_target_properties(framelens_vulkan PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/framelens)
@@ -16,8 +16,3 @@ configure_file(framelens.json ${PROJECT_BINARY_DIR}/${manifest_folder}/framelens
 # The manifest names the library by a relative path, so neither folder follows GNUInstallDirs.
 install(TARGETS framelens_vulkan LIBRARY DESTINATION lib/framelens)
 install(FILES framelens.json DESTINATION ${manifest_folder})
-
-framelens_unit_tests(vulkan SOURCES gpu_clock_test.cpp gpu_clock.cpp)
-if(TARGET vulkan_test)
-  framelens_publish_headers(vulkan_test PRIVATE)
-endif()

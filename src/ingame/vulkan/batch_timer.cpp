@@ -155,12 +155,13 @@ bool BatchTimer::is_finished() const {
   return std::atomic_ref(own_block_->values[kFinishedFlag]).load(std::memory_order_acquire) != 0;
 }
 
-void BatchTimer::report(GpuClock& clock) const {
-  const std::optional<Placement> placement = clock.place({.start_ticks = own_block_->values[kStart],
-                                                          .end_ticks = own_block_->values[kEnd],
-                                                          .submitted_ns = submit_.time_ns,
-                                                          .seen_ns = runtime::monotonic_ns(),
-                                                          .calibration = submit_.calibration});
+void BatchTimer::report(gpu::GpuClock& clock) const {
+  const std::optional<gpu::Placement> placement =
+      clock.place({.start_ticks = own_block_->values[kStart],
+                   .end_ticks = own_block_->values[kEnd],
+                   .submitted_ns = submit_.time_ns,
+                   .seen_ns = runtime::monotonic_ns(),
+                   .calibration = submit_.calibration});
   if (!placement) {
     say(Note::kImpossibleTimestamps);
     return;
@@ -194,7 +195,7 @@ void BatchTimer::report(GpuClock& clock) const {
 }
 
 std::optional<int64_t> BatchTimer::time_of(const Run& run, const Mark& mark,
-                                           const Placement& placement) const {
+                                           const gpu::Placement& placement) const {
   if (mark.segment == Mark::kNoSegment) return std::nullopt;
   const Copy& copy = copies_[run.first_copy + mark.segment];
   if (copy.target == nullptr) return std::nullopt;

@@ -13,8 +13,8 @@
 #include <span>
 #include <vector>
 
+#include "ingame/gpu/gpu_clock.h"
 #include "ingame/vulkan/device.h"
-#include "ingame/vulkan/gpu_clock.h"
 
 namespace framelens::vulkan {
 
@@ -32,7 +32,7 @@ class BatchTimer {
     uint32_t queue;
     std::string_view name;  // Must stay valid until the batch is reported.
     int64_t time_ns;
-    std::optional<Calibration> calibration;
+    std::optional<gpu::Calibration> calibration;
   };
 
   BatchTimer(Device& device, VkCommandPool pool) : device_(device), pool_(pool) {}
@@ -45,7 +45,7 @@ class BatchTimer {
   bool is_finished() const;
 
   // Writes the spans of a finished batch, its own last.
-  void report(GpuClock& clock) const;
+  void report(gpu::GpuClock& clock) const;
 
   // Lets go of the batch, which the GPU must be done with.
   void clear();
@@ -76,7 +76,7 @@ class BatchTimer {
   VkCommandBuffer begin_buffer(size_t position, VkCommandBufferUsageFlags usage);
   void record_copies(VkCommandBuffer commands, size_t end);
   std::optional<int64_t> time_of(const Run& run, const Mark& mark,
-                                 const Placement& placement) const;
+                                 const gpu::Placement& placement) const;
   void emit(wire::GpuKind kind, int64_t start_ns, int64_t end_ns, std::string_view name) const;
 
   Device& device_;

@@ -17,17 +17,17 @@ Calibrator::Calibrator(VkDevice device, PFN_vkGetCalibratedTimestampsEXT read, u
                        double nominal_ns_per_tick)
     : device_(device),
       read_(read),
-      mask_(tick_mask(valid_bits)),
+      mask_(gpu::tick_mask(valid_bits)),
       nominal_ns_per_tick_(nominal_ns_per_tick),
       ns_per_tick_(nominal_ns_per_tick) {}
 
-std::optional<Calibration> Calibrator::recent(int64_t time_ns) {
+std::optional<gpu::Calibration> Calibrator::recent(int64_t time_ns) {
   if (read_ == nullptr || (latest_ && time_ns - latest_->ns < kLifetimeNs)) return latest_;
   latest_ = sample();
   if (!latest_) return latest_;
   if (!rate_base_) rate_base_ = latest_;
   if (latest_->ns - rate_base_->ns >= kRateIntervalNs) {
-    ns_per_tick_ = measure_ns_per_tick(*rate_base_, *latest_, mask_, nominal_ns_per_tick_)
+    ns_per_tick_ = gpu::measure_ns_per_tick(*rate_base_, *latest_, mask_, nominal_ns_per_tick_)
                        .value_or(ns_per_tick_);
     rate_base_ = latest_;
   }
@@ -35,12 +35,12 @@ std::optional<Calibration> Calibrator::recent(int64_t time_ns) {
 }
 
 // A thread that is preempted between the two clocks gets a large deviation, and tries again.
-std::optional<Calibration> Calibrator::sample() const {
+std::optional<gpu::Calibration> Calibrator::sample() const {
   constexpr VkStructureType kType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT;
   constexpr std::array<VkCalibratedTimestampInfoEXT, 2> kDomains{
       {{kType, nullptr, VK_TIME_DOMAIN_DEVICE_EXT},
        {kType, nullptr, VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT}}};
-  std::optional<Calibration> best;
+  std::optional<gpu::Calibration> best;
   uint64_t best_deviation_ns = UINT64_MAX;
   for (int attempt = 0; attempt < kAttempts && best_deviation_ns > kGoodDeviationNs; ++attempt) {
     std::array<uint64_t, 2> times{};
@@ -48,7 +48,7 @@ std::optional<Calibration> Calibrator::sample() const {
     if (read_(device_, 2, kDomains.data(), times.data(), &deviation_ns) != VK_SUCCESS) break;
     if (deviation_ns >= best_deviation_ns) continue;
     best_deviation_ns = deviation_ns;
-    best = Calibration{times[0], static_cast<int64_t>(times[1]), ns_per_tick_};
+    best = gpu::Calibration{times[0], static_cast<int64_t>(times[1]), ns_per_tick_};
   }
   return best;
 }

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-#include "ingame/vulkan/gpu_clock.h"
+#include "ingame/gpu/gpu_clock.h"
 
 namespace framelens::vulkan {
 
@@ -17,18 +17,18 @@ class Calibrator {
              double nominal_ns_per_tick);
 
   // A calibration so recent that drift since then does not matter. Most calls reuse the last one.
-  std::optional<Calibration> recent(int64_t time_ns);
+  std::optional<gpu::Calibration> recent(int64_t time_ns);
 
  private:
-  std::optional<Calibration> sample() const;
+  std::optional<gpu::Calibration> sample() const;
 
   VkDevice device_;
   PFN_vkGetCalibratedTimestampsEXT read_;
   uint64_t mask_;
   double nominal_ns_per_tick_;
   double ns_per_tick_;
-  std::optional<Calibration> latest_;
-  std::optional<Calibration> rate_base_;
+  std::optional<gpu::Calibration> latest_;
+  std::optional<gpu::Calibration> rate_base_;
 };
 
 }  // namespace framelens::vulkan

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "ingame/runtime/runtime.h"
+#include "wire/gpu_records.h"
 
 namespace framelens::vulkan {
 namespace {

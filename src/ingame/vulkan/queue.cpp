@@ -3,6 +3,8 @@
 #include <atomic>
 #include <chrono>
 
+#include "ingame/gpu/driver_key.h"
+#include "ingame/gpu/reporting.h"
 #include "ingame/runtime/clock.h"
 #include "ingame/runtime/runtime.h"
 #include "ingame/vulkan/collector.h"
@@ -108,7 +110,10 @@ void Queue::announce() {
     record.flags |= wire::GpuQueue::kSoftware;
   }
   if (device_.read_clocks != nullptr) record.flags |= wire::GpuQueue::kCalibrated;
-  if (runtime::emit(record, device_.properties.deviceName) != 0) announced_epoch_ = epoch;
+  if (gpu::announce_queue(record, device_.properties.deviceName, {.queue = id_},
+                          gpu::vulkan_driver_key(device_.properties).view())) {
+    announced_epoch_ = epoch;
+  }
 }
 
 std::unique_ptr<BatchTimer> Queue::take_timer() {

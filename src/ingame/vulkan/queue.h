@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
+#include "ingame/gpu/gpu_clock.h"
 #include "ingame/vulkan/batch_timer.h"
 #include "ingame/vulkan/calibrator.h"
 #include "ingame/vulkan/device.h"
-#include "ingame/vulkan/gpu_clock.h"
 
 namespace framelens::vulkan {
 
@@ -98,7 +98,7 @@ class Queue {
   // Never held during a Vulkan call.
   std::timed_mutex results_mutex_;
   std::deque<const BatchTimer*> unread_;
-  GpuClock clock_;
+  gpu::GpuClock clock_;
 };
 
 }  // namespace framelens::vulkan

@@ -12,7 +12,7 @@
 
 #include "ingame/vulkan/block_pool.h"
 #include "ingame/vulkan/functions.h"
-#include "wire/records.h"
+#include "wire/gpu_records.h"
 
 namespace framelens::vulkan {
 

@@ -1,4 +1,4 @@
-#include "record/vulkan_environment.h"
+#include "record/gpu/vulkan_environment.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
-#include "ingame/vulkan/gpu_clock.h"
+#include "ingame/gpu/gpu_clock.h"
 
 #include <algorithm>
 
-namespace framelens::vulkan {
+namespace framelens::gpu {
 namespace {
 
 constexpr double kMostDrift = 0.02;
@@ -62,4 +62,4 @@ std::optional<Placement> GpuClock::place(const BatchTimes& batch) {
                    .ns_per_tick = base.ns_per_tick};
 }
 
-}  // namespace framelens::vulkan
+}  // namespace framelens::gpu

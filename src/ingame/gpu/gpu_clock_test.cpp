@@ -1,8 +1,8 @@
-#include "ingame/vulkan/gpu_clock.h"
+#include "ingame/gpu/gpu_clock.h"
 
 #include <gtest/gtest.h>
 
-namespace framelens::vulkan {
+namespace framelens::gpu {
 namespace {
 
 constexpr int64_t kMs = 1'000'000;
@@ -81,4 +81,4 @@ TEST(GpuClock, MeasuresDriftButNotSleep) {
 }
 
 }  // namespace
-}  // namespace framelens::vulkan
+}  // namespace framelens::gpu

@@ -1,10 +1,10 @@
-// Turns a GPU's timestamps into nanoseconds on CLOCK_MONOTONIC. Nothing here calls Vulkan.
+// Turns a GPU's timestamps into nanoseconds on CLOCK_MONOTONIC.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
-namespace framelens::vulkan {
+namespace framelens::gpu {
 
 // One moment on both clocks, and how fast the GPU's runs.
 struct Calibration {
@@ -63,4 +63,4 @@ class GpuClock {
   std::optional<Calibration> guess_;
 };
 
-}  // namespace framelens::vulkan
+}  // namespace framelens::gpu

@@ -1,4 +1,4 @@
-#include "record/vulkan_probe.h"
+#include "record/gpu/vulkan_probe.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

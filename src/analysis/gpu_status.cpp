@@ -1,0 +1,38 @@
+#include "analysis/gpu_status.h"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/gpu_doubts.h"
+#include "base/text.h"
+
+namespace framelens::analysis {
+
+void describe_gpu_work(const model::Gpu& gpu, SourceStatus& status) {
+  const int64_t untimed = std::ranges::count_if(
+      gpu.submits, [](const model::GpuSubmit& submit) { return !submit.on_gpu; });
+  if (untimed > 0) {
+    status.lost = std::max(status.lost, untimed);
+    status.state = "partial";
+    // When the layer has a reason of its own, it has given it already.
+    const bool explained = !status.warnings.empty();
+    status.warnings.push_back(
+        fmt::format("no time came back for {} of {}{}", format_count(untimed),
+                    count_of(static_cast<int64_t>(gpu.submits.size()), "submit"),
+                    explained ? "" : ", in flight when the game or the recording ended"));
+  }
+
+  std::set<std::string> devices;
+  for (const model::GpuQueue& queue : gpu.queues) {
+    if (queue.device.empty()) continue;
+    const bool overcounts = queue.test[static_cast<size_t>(capture::GpuCheck::kFragments)] == false;
+    devices.insert(
+        fmt::format("{}{}{}{}", queue.device, queue.software ? ", a software driver" : "",
+                    queue.calibrated ? "" : ", whose clock is placed by estimate",
+                    overcounts ? ", which miscounts fragment_invocations (pixels are exact)" : ""));
+  }
+  status.remarks.insert(status.remarks.begin(), devices.begin(), devices.end());
+  if (is_isolated(gpu)) status.remarks.emplace_back(kIsolationNote);
+}
+
+}  // namespace framelens::analysis

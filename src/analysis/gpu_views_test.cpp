@@ -1,0 +1,1 @@
+// The views of GPU work, on captures made by hand.

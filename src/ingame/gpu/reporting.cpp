@@ -1,0 +1,67 @@
+#include "ingame/gpu/reporting.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "ingame/runtime/runtime.h"
+#include "wire/gpu_settings.h"
+
+namespace framelens::gpu {
+
+bool announce_queue(const wire::GpuQueue& queue, std::string_view device,
+                    const wire::GpuDriver& driver, std::string_view driver_key) {
+  Text<wire::kMaxTextBytes> text;
+  text << driver_key;
+  std::ranges::replace(text.from(0), '\n', ' ');
+  for (const std::string_view name : wire::kDriverVariables) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): they are views of literals.
+    const char* set = std::getenv(name.data());
+    if (set == nullptr) continue;
+    const std::string_view value = set;
+    const bool fits = text.size() + name.size() + value.size() + 2 <= wire::kMaxTextBytes;
+    if (fits && value.find('\n') == value.npos) text << "\n" << name << "=" << value;
+  }
+  return runtime::emit(queue, device) != 0 && runtime::emit(driver, text.view()) != 0;
+}
+
+void LabelPath::append(std::string_view text) {
+  const size_t start = text_.size();
+  text_ << text;
+  if (text.find(wire::kLabelSeparator) == text.npos) return;
+  std::ranges::replace(text_.from(start), wire::kLabelSeparator, ' ');
+}
+
+void LabelPath::push(std::string_view label) {
+  if (left_out_ > 0 || text_.size() + label.size() >= kRoomForLabels) {
+    ++left_out_;
+    return;
+  }
+  append(label);
+  text_ << std::string_view(&wire::kLabelSeparator, 1);
+}
+
+void LabelPath::pop() {
+  if (left_out_ > 0) {
+    --left_out_;
+  } else if (text_.size() > 0) {
+    text_.cut_to(text_.size() - 1);
+    text_.cut_to(text_.view().rfind(wire::kLabelSeparator) + 1);
+  }
+}
+
+void LabelPath::emit(const wire::GpuWork& work, std::string_view name) {
+  const size_t labels = text_.size();
+  append(name);
+  runtime::emit(work, text_.view());
+  text_.cut_to(labels);
+}
+
+ApiZone::ApiZone(std::string_view function) {
+  if (runtime::recording()) token_ = runtime::emit(wire::NamedZone{}, function);
+}
+
+ApiZone::~ApiZone() {
+  if (token_ != 0) runtime::end_zone(token_);
+}
+
+}  // namespace framelens::gpu

@@ -1,0 +1,1 @@
+# The program whose known work the driver self-test records.
