@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "binary/debug_files.h"
 #include "binary/elf_image.h"
+#include "binary/inline_sites.h"
 #include "binary/source_frame.h"
 
 namespace framelens::binary {
@@ -28,6 +30,10 @@ class Symbolizer {
   // with no name is called after its start, as in "libfoo.so+0x1a2b0". Empty if nothing is known,
   // or if the file that would tell has been overwritten.
   std::vector<SourceFrame> resolve(uint64_t address);
+
+  // What was inlined into the functions that start at these ELF virtual addresses. Reads only the
+  // units that hold them. If the DWARF has been overwritten, the module counts as having none.
+  InlineSites inline_sites(std::span<const uint64_t> entries);
 
   Detail detail();
   // Where the DWARF came from, or empty.
