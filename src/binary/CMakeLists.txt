@@ -13,7 +13,7 @@ framelens_module(binary
     dwarf_expression.cpp rule_cache.cpp unwinder.cpp
     # DWARF
     debug_info.cpp declaration_printer.cpp dwarf_file.cpp dwarf_forms.cpp dwarf_unit.cpp
-    function_index.cpp line_table.cpp
+    function_index.cpp inline_sites.cpp line_table.cpp
     # Names
     demangle.cpp perf_map.cpp plt_stubs.cpp symbol_table.cpp symbolizer.cpp
   USES framelens_base

@@ -56,6 +56,16 @@ std::vector<SourceFrame> DebugInfo::resolve(uint64_t address) {
   return frames;
 }
 
+DebugInfo::Location DebugInfo::locate(uint64_t address) {
+  Location location;
+  unit_ranges_.find(address, [&](const auto& entry) {
+    IndexedUnit& unit = indexed(*entry.value);
+    location = {&unit, unit.functions.function_at(address)};
+    return location.function || !unit.lines.find(address).empty();
+  });
+  return location;
+}
+
 DebugInfo::IndexedUnit& DebugInfo::indexed(DwarfUnit& unit) {
   if (const auto known = units_.find(&unit); known != units_.end()) return known->second;
   std::unique_ptr<DwarfFile> split_file;

@@ -22,16 +22,6 @@ namespace framelens::binary {
 // For one thread.
 class DebugInfo {
  public:
-  // `symbols` and `search` must outlive this.
-  DebugInfo(const std::shared_ptr<const ElfImage>& file, const SymbolTable& symbols,
-            const SymbolSearch& search);
-
-  bool empty() const { return unit_ranges_.entries().empty(); }
-
-  // Innermost first. The last frame's function is empty where DWARF has only a line.
-  std::vector<SourceFrame> resolve(uint64_t address);
-
- private:
   struct IndexedUnit {
     std::unique_ptr<DwarfFile> split_file;
     DwarfUnit* entries;  // In the split file, if there is one.
@@ -42,13 +32,31 @@ class DebugInfo {
     FunctionName name;
     std::string scope_file;
   };
+  struct Location {
+    IndexedUnit* unit = nullptr;  // Null if none covers the address.
+    Die function;                 // The DW_TAG_subprogram. Null if the unit has none there.
+  };
 
+  // `symbols` and `search` must outlive this.
+  DebugInfo(const std::shared_ptr<const ElfImage>& file, const SymbolTable& symbols,
+            const SymbolSearch& search);
+
+  bool empty() const { return unit_ranges_.entries().empty(); }
+
+  // Innermost first. The last frame's function is empty where DWARF has only a line.
+  std::vector<SourceFrame> resolve(uint64_t address);
+
+  // The function that resolve() ends with.
+  Location locate(uint64_t address);
+  // Names a function, or an inlined copy of one, whose code is in `unit`. Lives as long as this.
+  const Function& function_of(const Die& scope, IndexedUnit& unit);
+
+ private:
   IndexedUnit& indexed(DwarfUnit& unit);
   DwarfUnit* open_split_unit(DwarfUnit& skeleton, std::unique_ptr<DwarfFile>& split_file) const;
   std::vector<SourceFrame> resolve_in(IndexedUnit& unit, uint64_t address);
   std::optional<LineTable::Position> position_in(const Die& scope, IndexedUnit& unit,
                                                  uint64_t address);
-  const Function& function_of(const Die& scope, IndexedUnit& unit);
   FunctionName make_name(const Die& scope, IndexedUnit& unit);
   bool is_folded(IndexedUnit& unit, uint64_t address) const;
   Die located_entry(const Die& scope);

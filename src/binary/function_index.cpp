@@ -63,6 +63,11 @@ FunctionIndex::InlineTree FunctionIndex::read_tree(const Die& function) {
   return tree;
 }
 
+Die FunctionIndex::function_at(uint64_t address) const {
+  const auto* function = functions_.find(address);
+  return function ? unit_.die_at(function->value) : Die();
+}
+
 std::vector<Die> FunctionIndex::scopes_at(uint64_t address) {
   const auto* function = functions_.find(address);
   if (!function) return {};

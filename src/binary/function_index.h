@@ -23,6 +23,9 @@ class FunctionIndex {
  public:
   explicit FunctionIndex(DwarfUnit& unit);
 
+  // The DW_TAG_subprogram. May be null.
+  Die function_at(uint64_t address) const;
+
   // The DW_TAG_inlined_subroutine entries, innermost first, then the DW_TAG_subprogram.
   std::vector<Die> scopes_at(uint64_t address);
 

@@ -38,8 +38,10 @@ struct InlineSite {
 struct InlineContainer {
   enum class State {
     kNoDebugInfo,  // No DWARF covers it, so what was inlined is unknown.
-    kLinesOnly,    // DWARF has its lines at most, as when a .dwo file is missing. Also unknown.
-    kKnown,        // `sites` has them all. If it is empty, nothing was inlined.
+    // DWARF has its lines at most, so this too is unknown. A .dwo file may be missing, but even a
+    // -g build has a few of these: assembly, and the functions that GCC found to be duplicates.
+    kLinesOnly,
+    kKnown,  // `sites` has them all. If it is empty, nothing was inlined.
     // A cold part of the function at `entry`, or a function that an earlier address stood for.
     // It has no sites, since they are that function's, and reaching it is not a further call.
     kPart,
@@ -54,7 +56,7 @@ struct InlineContainer {
 
 struct InlineSites {
   std::vector<InlineContainer> containers;  // One for each address given, in the same order.
-  std::vector<InlinedFunction> functions;   // Each once.
+  std::vector<InlinedFunction> functions;   // Each once. A few may have no site.
   std::vector<std::string> files;           // Each once. An unknown one is empty.
 };
 

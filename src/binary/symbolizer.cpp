@@ -32,13 +32,18 @@ class Symbolizer::Sources {
       frames.back().parameters = std::move(named.parameters);
       frames.back().scope_file = std::move(named.scope_file);
     }
-    // Asked last, so that it covers all that was read. A separate debug file stays good when the
-    // module itself is overwritten.
-    if (separate_ && !separate_->unchanged()) stale_ = true;
-    const bool image_was_read = needs_symbol || !separate_ || !symbols_are_separate_;
-    if (image_was_read && !image_stale_ && !image_->unchanged()) image_stale_ = true;
-    if (stale_ || (image_was_read && image_stale_) || frames.back().function.empty()) return {};
+    if (!still_good(needs_symbol) || frames.back().function.empty()) return {};
     return frames;
+  }
+
+  InlineSites inline_sites(std::span<const uint64_t> entries) {
+    if (debug_info_) {
+      InlineSites found = find_inline_sites(*debug_info_, entries);
+      if (still_good(false)) return found;
+    }
+    InlineSites none;
+    for (const uint64_t entry : entries) none.containers.push_back({.entry = entry});
+    return none;
   }
 
   Detail detail() const { return debug_info_ ? Detail::kDebugInfo : symbol_detail_; }
@@ -48,6 +53,15 @@ class Symbolizer::Sources {
   }
 
  private:
+  // Asked last, so that it covers all that was read. A separate debug file stays good when the
+  // module itself is overwritten.
+  bool still_good(bool needed_symbol) {
+    if (separate_ && !separate_->unchanged()) stale_ = true;
+    const bool image_was_read = needed_symbol || !separate_ || !symbols_are_separate_;
+    if (image_was_read && !image_stale_ && !image_->unchanged()) image_stale_ = true;
+    return !stale_ && !(image_was_read && image_stale_);
+  }
+
   void read_symbols() {
     if (separate_) symbols_ = SymbolTable(*separate_, SHT_SYMTAB);
     symbols_are_separate_ = !symbols_.empty();
@@ -105,6 +119,10 @@ Symbolizer::~Symbolizer() = default;
 
 std::vector<SourceFrame> Symbolizer::resolve(uint64_t address) {
   return sources().resolve(address);
+}
+
+InlineSites Symbolizer::inline_sites(std::span<const uint64_t> entries) {
+  return sources().inline_sites(entries);
 }
 
 Symbolizer::Detail Symbolizer::detail() { return sources().detail(); }
