@@ -60,6 +60,13 @@ auto obscurity(const Candidate& candidate, Bytes names) {
                     candidate.obsolete || old_version, base.size(), base);
 }
 
+// As __libc_malloc is of malloc. Any other alias is likelier to be a different function with the
+// same code, which the compiler or the linker folded.
+bool is_internal_name(std::string_view alias, std::string_view known) {
+  if (!alias.starts_with('_') || is_mangled(alias)) return false;
+  return alias.starts_with("__") || alias.starts_with("_IO_") || alias.ends_with(known);
+}
+
 // C++ mangles a static function with an "L" before the length of its name.
 bool may_be_file_local(std::string_view symbol) {
   if (!is_mangled(symbol) || symbol.find("_GLOBAL__N") != symbol.npos) return true;
@@ -95,11 +102,9 @@ SymbolTable::SymbolTable(const ElfImage& image, uint32_t type) {
     for (auto alias = first; alias != last; ++alias) {
       if (&*alias == &best) continue;
       aliases_.push_back({alias->name, alias->file, alias->sized});
-      // Any other alias is likelier to be a different function that the linker folded.
-      const std::string_view name = string_at(names_, alias->name);
-      if (name.starts_with('_') && !is_mangled(name)) {
-        public_names_.emplace(base_symbol(name), string_at(names_, best.name));
-      }
+      const std::string_view name = base_symbol(string_at(names_, alias->name));
+      const std::string_view known = string_at(names_, best.name);
+      if (is_internal_name(name, base_symbol(known))) public_names_.emplace(name, known);
     }
   }
   symbols_.finish();
