@@ -18,7 +18,7 @@ framelens_module(binary
     demangle.cpp perf_map.cpp plt_stubs.cpp symbol_table.cpp symbolizer.cpp
   USES framelens_base
   PRIVATE_USES PkgConfig::deflate PkgConfig::zstd ${FRAMELENS_IBERTY} ${CMAKE_DL_LIBS}
-  TESTS symbolizer_test.cpp unwinder_test.cpp)
+  TESTS inline_sites_test.cpp symbolizer_test.cpp unwinder_test.cpp)
 
 if(FRAMELENS_TESTS)
   add_subdirectory(fixtures)

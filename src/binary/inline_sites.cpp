@@ -125,10 +125,11 @@ std::vector<InlineSite> sites_of(const std::vector<Instance>& instances) {
     place.site.copies = static_cast<uint32_t>(place.instances.size());
 
     std::vector<Place> nested = places_within(instances, place.instances);
-    for (auto inner = nested.rbegin(); inner != nested.rend(); ++inner) {
-      inner->site.depth = place.site.depth + 1;
-      inner->site.parent = static_cast<uint32_t>(sites.size());
-      pending.push_back(std::move(*inner));
+    std::ranges::reverse(nested);
+    for (Place& inner : nested) {
+      inner.site.depth = place.site.depth + 1;
+      inner.site.parent = static_cast<uint32_t>(sites.size());
+      pending.push_back(std::move(inner));
     }
     sites.push_back(place.site);
   }
