@@ -25,35 +25,38 @@ bool announce_queue(const wire::GpuQueue& queue, std::string_view device,
 }
 
 void LabelPath::append(std::string_view text) {
-  const size_t start = text_.size();
+  text_.cut_to(labels_size_);
   text_ << text;
   if (text.find(wire::kLabelSeparator) == text.npos) return;
-  std::ranges::replace(text_.from(start), wire::kLabelSeparator, ' ');
+  std::ranges::replace(text_.from(labels_size_), wire::kLabelSeparator, ' ');
 }
 
 void LabelPath::push(std::string_view label) {
-  if (left_out_ > 0 || text_.size() + label.size() >= kRoomForLabels) {
+  if (left_out_ > 0 || labels_size_ + label.size() >= kRoomForLabels) {
     ++left_out_;
     return;
   }
   append(label);
   text_ << std::string_view(&wire::kLabelSeparator, 1);
+  labels_size_ = text_.size();
 }
 
 void LabelPath::pop() {
   if (left_out_ > 0) {
     --left_out_;
-  } else if (text_.size() > 0) {
-    text_.cut_to(text_.size() - 1);
-    text_.cut_to(text_.view().rfind(wire::kLabelSeparator) + 1);
+  } else if (labels_size_ > 0) {
+    text_.cut_to(labels_size_ - 1);
+    labels_size_ = text_.view().rfind(wire::kLabelSeparator) + 1;
   }
 }
 
-void LabelPath::emit(const wire::GpuWork& work, std::string_view name) {
-  const size_t labels = text_.size();
+std::string_view LabelPath::text_for(std::string_view name) {
   append(name);
-  runtime::emit(work, text_.view());
-  text_.cut_to(labels);
+  return text_.view();
+}
+
+void LabelPath::emit(const wire::GpuWork& work, std::string_view name) {
+  runtime::emit(work, text_for(name));
 }
 
 ApiZone::ApiZone(std::string_view function) {

@@ -22,6 +22,8 @@ class LabelPath {
 
   // Writes finished work that lies within these labels.
   void emit(const wire::GpuWork& work, std::string_view name);
+  // The text that emit() would write. It stays valid until the next call of any function.
+  std::string_view text_for(std::string_view name);
 
  private:
   static constexpr size_t kRoomForLabels = wire::kMaxTextBytes - 256;
@@ -29,6 +31,7 @@ class LabelPath {
   void append(std::string_view text);
 
   Text<wire::kMaxTextBytes> text_;
+  size_t labels_size_ = 0;  // A name may follow them in `text_`.
   size_t left_out_ = 0;
 };
 

@@ -1,7 +1,9 @@
 add_library(framelens_vulkan MODULE
-  batch_timer.cpp block_pool.cpp calibrator.cpp collector.cpp command_hooks.cpp device_hooks.cpp
-  layer.cpp notes.cpp object_hooks.cpp object_names.cpp present_hooks.cpp queue.cpp
-  recording.cpp submit_hooks.cpp)
+  batch_reader.cpp batch_timer.cpp block_pool.cpp calibrator.cpp chain_copy.cpp collector.cpp
+  command_hooks.cpp counting_features.cpp device_hooks.cpp dispatch_hooks.cpp draw_hooks.cpp
+  heap_counters.cpp layer.cpp notes.cpp object_hooks.cpp objects.cpp pass_hooks.cpp
+  present_hooks.cpp probes.cpp queue.cpp recording.cpp submit_hooks.cpp transfer_hooks.cpp
+  wait_hooks.cpp work_names.cpp)
 framelens_publish_headers(framelens_vulkan PRIVATE)
 framelens_injected_library(framelens_vulkan ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
 target_link_libraries(framelens_vulkan PRIVATE framelens_runtime framelens_gpu Vulkan::Headers)

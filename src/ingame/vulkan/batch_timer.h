@@ -1,9 +1,9 @@
 // Times one batch, which is one VkSubmitInfo, by adding command buffers of the layer's own:
 //
-//   [start timestamp]  the game's buffers ...  [end timestamp, copy all timestamps, set a flag]
+//   [reset queries, start timestamp]  the game's buffers ...  [end timestamp, copy all, set a flag]
 //
 // The copy goes to mapped memory that only this batch uses. So every run of a re-submitted buffer
-// has its own times, they are there when the game's fence or semaphore signals, and reading them
+// has its own results, they are there when the game's fence or semaphore signals, and reading them
 // takes no Vulkan call. Where a buffer runs twice in a batch, a further copy goes between the runs.
 #pragma once
 
@@ -13,7 +13,7 @@
 #include <span>
 #include <vector>
 
-#include "ingame/gpu/gpu_clock.h"
+#include "ingame/vulkan/batch.h"
 #include "ingame/vulkan/device.h"
 
 namespace framelens::vulkan {
@@ -24,43 +24,34 @@ struct Insertion {
   VkCommandBuffer commands;
 };
 
+// One of the game's buffers in a batch.
+struct BatchEntry {
+  std::shared_ptr<const Recording> recording;  // Null if it has no queries.
+  bool timed;
+};
+
 // Used again and again, by one thread at a time. Its command buffers are freed with their pool.
 class BatchTimer {
  public:
-  struct Submit {
-    uint64_t id;
-    uint32_t queue;
-    std::string_view name;  // Must stay valid until the batch is reported.
-    int64_t time_ns;
-    std::optional<gpu::Calibration> calibration;
-  };
-
   BatchTimer(Device& device, VkCommandPool pool) : device_(device), pool_(pool) {}
 
-  // `recordings` has an entry for each of the game's buffers, null for one without timestamps.
-  // Returns what to add to the batch, in order, or nothing if memory ran out.
-  std::span<const Insertion> prepare(const Submit& submit,
-                                     std::span<const std::shared_ptr<Recording>> recordings);
+  // Returns what to add to the batch, in order, or nothing if memory ran out. Without a `submit`,
+  // or without the memory to time it, that is only the resets that the game's buffers depend on.
+  std::span<const Insertion> prepare(std::optional<Submit> submit,
+                                     std::span<const BatchEntry> entries);
 
-  bool is_finished() const;
-
-  // Writes the spans of a finished batch, its own last.
-  void report(gpu::GpuClock& clock) const;
+  // Null unless the batch is being timed.
+  const Batch* batch() const { return timed_ ? &batch_ : nullptr; }
 
   // Lets go of the batch, which the GPU must be done with.
   void clear();
 
  private:
-  // Where the timestamps of a segment go.
+  // Where the results of a segment go.
   struct Copy {
     Segment source;
-    const Block* target;
+    const ValueBlock* target;
     uint32_t first;
-  };
-  // One of the game's buffers. Its segments have the copies from `first_copy` on.
-  struct Run {
-    std::shared_ptr<const Recording> recording;
-    size_t first_copy;
   };
   // A place between two of the game's buffers where no render pass is suspended.
   struct Gap {
@@ -68,30 +59,30 @@ class BatchTimer {
     size_t copies_before;
   };
 
-  bool record_start();
-  bool save_from(const Recording& recording, const Gap& gap);
-  void add_run(const std::shared_ptr<Recording>& recording);
+  bool take_own_blocks();
+  bool record_start(std::span<const BatchEntry> entries);
+  bool prepare_repeat(const Recording& recording, const Gap& gap);
+  void add_run(const BatchEntry& entry);
   bool record_end(size_t position);
 
-  VkCommandBuffer begin_buffer(size_t position, VkCommandBufferUsageFlags usage);
+  VkCommandBuffer begin_buffer(size_t position);
+  void record_resets(VkCommandBuffer commands, const Recording& recording) const;
   void record_copies(VkCommandBuffer commands, size_t end);
-  std::optional<int64_t> time_of(const Run& run, const Mark& mark,
-                                 const gpu::Placement& placement) const;
-  void emit(wire::GpuKind kind, int64_t start_ns, int64_t end_ns, std::string_view name) const;
 
   Device& device_;
   VkCommandPool pool_;
-  BlockLease own_block_;
+  QueryLease own_queries_;
+  ValueLease own_values_;
   std::vector<VkCommandBuffer> buffers_;
-  bool start_is_recorded_ = false;
 
-  Submit submit_{};
+  bool timed_ = false;
+  Batch batch_{};
+  std::vector<std::shared_ptr<const Recording>> recordings_;
   std::vector<Insertion> insertions_;
-  std::vector<Run> runs_;
-  std::vector<Copy> copies_;
+  std::vector<Copy> copies_;  // They parallel the batch's results.
   size_t recorded_copies_ = 0;
-  std::vector<BlockLease> extra_blocks_;
-  uint32_t used_values_ = 0;  // In the last of `extra_blocks_`, or else in `own_block_`.
+  std::vector<ValueLease> extra_values_;
+  uint32_t used_values_ = 0;  // In the last of `extra_values_`, or else in `own_values_`.
 };
 
 }  // namespace framelens::vulkan

@@ -8,9 +8,36 @@
 namespace framelens::vulkan {
 namespace {
 
-constexpr uint32_t kQueriesPerChunk = 256 * Block::kSize;
+constexpr uint32_t kQueriesPerPool = 64 * QueryBlock::kSize;
+constexpr size_t kMostPools = 1024;
+constexpr uint32_t kValuesPerChunk = 256 * ValueBlock::kSize;
 // Each chunk is one of the 4,096 allocations that some drivers allow the whole game.
-constexpr size_t kMostChunks = 256;
+constexpr size_t kMostChunks = 128;
+
+VkQueryPoolCreateInfo pool_info(QueryType type) {
+  VkQueryPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                             .queryType = VK_QUERY_TYPE_PIPELINE_STATISTICS,
+                             .queryCount = kQueriesPerPool};
+  switch (type) {
+    case QueryType::kTimestamp:
+      info.queryType = VK_QUERY_TYPE_TIMESTAMP;
+      break;
+    case QueryType::kOcclusion:
+      info.queryType = VK_QUERY_TYPE_OCCLUSION;
+      break;
+    case QueryType::kGraphics:
+      info.pipelineStatistics = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT |
+                                VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT |
+                                VK_QUERY_PIPELINE_STATISTIC_VERTEX_SHADER_INVOCATIONS_BIT |
+                                VK_QUERY_PIPELINE_STATISTIC_CLIPPING_PRIMITIVES_BIT |
+                                VK_QUERY_PIPELINE_STATISTIC_FRAGMENT_SHADER_INVOCATIONS_BIT;
+      break;
+    case QueryType::kCompute:
+      info.pipelineStatistics = VK_QUERY_PIPELINE_STATISTIC_COMPUTE_SHADER_INVOCATIONS_BIT;
+      break;
+  }
+  return info;
+}
 
 std::optional<uint32_t> readable_memory_type(const VkPhysicalDeviceMemoryProperties& memory,
                                              uint32_t allowed_types) {
@@ -28,22 +55,32 @@ std::optional<uint32_t> readable_memory_type(const VkPhysicalDeviceMemoryPropert
 
 }  // namespace
 
-void GiveBackBlock::operator()(Block* block) const {
-  const std::lock_guard lock(block->owner->mutex_);
-  block->next_free = std::exchange(block->owner->first_free_, block);
+QueryLease BlockPool::take_queries(QueryType type) {
+  QueryLease lease = queries_[static_cast<size_t>(type)].free.take([&] { grow_queries(type); });
+  if (!lease) say(Note::kOutOfMemory);
+  return lease;
 }
 
-BlockLease BlockPool::take() {
-  const std::lock_guard lock(mutex_);
-  if (first_free_ == nullptr) grow();
-  if (first_free_ == nullptr) {
-    say(Note::kOutOfMemory);
-    return nullptr;
+ValueLease BlockPool::take_values() {
+  ValueLease lease = values_.take([&] { grow_values(); });
+  if (!lease) say(Note::kOutOfMemory);
+  return lease;
+}
+
+void BlockPool::grow_queries(QueryType type) {
+  Queries& queries = queries_[static_cast<size_t>(type)];
+  if (queries.pools.size() == kMostPools) return;
+  queries.pools.reserve(queries.pools.size() + 1);
+  const VkQueryPoolCreateInfo info = pool_info(type);
+  VkQueryPool pool = VK_NULL_HANDLE;
+  if (next_.CreateQueryPool(device_, &info, nullptr, &pool) != VK_SUCCESS) return;
+  queries.pools.push_back(pool);
+  for (uint32_t first = 0; first < kQueriesPerPool; first += QueryBlock::kSize) {
+    queries.free.add({pool, first});
   }
-  return BlockLease(std::exchange(first_free_, first_free_->next_free));
 }
 
-void BlockPool::grow() {
+void BlockPool::grow_values() {
   if (chunks_.size() == kMostChunks) return;
   Chunk& chunk = chunks_.emplace_back();
   if (!create(chunk)) {
@@ -51,29 +88,17 @@ void BlockPool::grow() {
     chunks_.pop_back();
     return;
   }
-  for (uint32_t first = 0; first < kQueriesPerChunk; first += Block::kSize) {
-    blocks_.push_back({.owner = this,
-                       .queries = chunk.queries,
-                       .buffer = chunk.buffer,
-                       .first = first,
-                       .values = static_cast<uint64_t*>(chunk.mapped) + first,
-                       .next_free = first_free_});
-    first_free_ = &blocks_.back();
+  for (uint32_t first = 0; first < kValuesPerChunk; first += ValueBlock::kSize) {
+    values_.add({chunk.buffer, first, static_cast<uint64_t*>(chunk.mapped) + first});
   }
 }
 
 // A call that fails leaves its output undefined, so a handle is kept only after a success.
 bool BlockPool::create(Chunk& chunk) const {
   Chunk made{};
-  const VkQueryPoolCreateInfo queries{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-                                      .queryType = VK_QUERY_TYPE_TIMESTAMP,
-                                      .queryCount = kQueriesPerChunk};
-  if (next_.CreateQueryPool(device_, &queries, nullptr, &made.queries) != VK_SUCCESS) return false;
-  chunk.queries = made.queries;
-
   const VkBufferCreateInfo buffer{
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-      .size = kQueriesPerChunk * sizeof(uint64_t),
+      .size = kValuesPerChunk * sizeof(uint64_t),
       .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   if (next_.CreateBuffer(device_, &buffer, nullptr, &made.buffer) != VK_SUCCESS) return false;
   chunk.buffer = made.buffer;
@@ -93,28 +118,34 @@ bool BlockPool::create(Chunk& chunk) const {
 }
 
 void BlockPool::destroy(const Chunk& chunk) const {
-  next_.DestroyQueryPool(device_, chunk.queries, nullptr);
   next_.DestroyBuffer(device_, chunk.buffer, nullptr);
   next_.FreeMemory(device_, chunk.memory, nullptr);
 }
 
 void BlockPool::destroy() {
   for (const Chunk& chunk : chunks_) destroy(chunk);
-  chunks_.clear();
+  for (const Queries& queries : queries_) {
+    for (VkQueryPool pool : queries.pools) next_.DestroyQueryPool(device_, pool, nullptr);
+  }
 }
 
-void BlockPool::record_copy(VkCommandBuffer commands, const Segment& source, const Block& target,
-                            uint32_t first) const {
-  const Block& block = *source.block;
-  if (source.in_memory) {
+void BlockPool::record_reset(VkCommandBuffer commands, const Segment& segment) const {
+  next_.CmdResetQueryPool(commands, segment.queries->pool, segment.queries->first + segment.first,
+                          segment.count);
+}
+
+void BlockPool::record_copy(VkCommandBuffer commands, const Segment& source,
+                            const ValueBlock& target, uint32_t first) const {
+  if (source.saved != nullptr) {
     record_barrier(commands);
-    const VkBufferCopy region{block.offset_of(source.first), target.offset_of(first),
-                              source.count * sizeof(uint64_t)};
-    next_.CmdCopyBuffer(commands, block.buffer, target.buffer, 1, &region);
+    const VkBufferCopy region{source.saved->offset_of(0), target.offset_of(first),
+                              source.values() * sizeof(uint64_t)};
+    next_.CmdCopyBuffer(commands, source.saved->buffer, target.buffer, 1, &region);
   } else {
-    next_.CmdCopyQueryPoolResults(commands, block.queries, block.first + source.first, source.count,
-                                  target.buffer, target.offset_of(first), sizeof(uint64_t),
-                                  VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+    next_.CmdCopyQueryPoolResults(
+        commands, source.queries->pool, source.queries->first + source.first, source.count,
+        target.buffer, target.offset_of(first), values_per_query(source.type) * sizeof(uint64_t),
+        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
   }
 }
 

@@ -3,18 +3,21 @@
 
 #include <vulkan/vk_layer.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
-#include <string>
 #include <unordered_set>
 #include <vector>
 
 #include "ingame/vulkan/block_pool.h"
+#include "ingame/vulkan/counting_features.h"
 #include "ingame/vulkan/functions.h"
 #include "ingame/vulkan/handle_map.h"
+#include "ingame/vulkan/heap_counters.h"
 #include "ingame/vulkan/notes.h"
-#include "ingame/vulkan/object_names.h"
-#include "ingame/vulkan/recording.h"
+#include "ingame/vulkan/objects.h"
+#include "ingame/vulkan/probes.h"
+#include "wire/gpu_settings.h"
 
 namespace framelens::vulkan {
 
@@ -23,6 +26,7 @@ class Queue;
 struct Instance {
   VkInstance handle;
   InstanceFunctions next;
+  bool is_zink;
 };
 
 struct Family {
@@ -37,16 +41,10 @@ struct CommandPool {
 
 struct CommandBuffer {
   bool secondary;
-  std::shared_ptr<Recording> recording;  // Null if this recording of it is not timed.
+  std::optional<Probes> probes;  // Nothing if this recording of it is not timed.
   std::optional<Note> why_untimed;
-  // Keeps the queries that the buffer still writes from being lent to another.
+  // Of a buffer that went untimed halfway. Its queries must still be reset, and not be lent again.
   std::shared_ptr<Recording> spoilt_recording;
-
-  // The state while the game records it.
-  bool in_pass;
-  bool pass_will_suspend;
-  VkPipeline compute_pipeline;
-  std::vector<std::string> labels;
 };
 
 // The members above `blocks` are set when the device is made, and then only read.
@@ -58,6 +56,8 @@ struct Device {
   PFN_vkGetCalibratedTimestampsEXT read_clocks;  // Null where the driver cannot calibrate.
   VkPhysicalDeviceProperties properties;
   std::vector<Family> families;
+  wire::GpuSettings settings;
+  CountingFeatures counting;
 
   std::unique_ptr<BlockPool> blocks;  // Outlives the members below, which hold its leases.
   std::vector<std::unique_ptr<Queue>> queues;
@@ -65,7 +65,9 @@ struct Device {
   HandleMap<VkCommandPool, CommandPool> command_pools;
   HandleMap<VkCommandBuffer, CommandBuffer> command_buffers;
   HandleMap<VkSwapchainKHR, VkSurfaceKHR> surfaces;
-  ObjectNames names;
+  Objects objects;
+  std::unique_ptr<HeapCounters> heaps;
+  std::atomic<bool> has_queries_to_reset;
 };
 
 inline constinit DispatchMap<Instance> instances;

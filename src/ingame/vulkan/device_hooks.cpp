@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "ingame/vulkan/collector.h"
-#include "ingame/vulkan/device.h"
-#include "ingame/vulkan/hooks.h"
+#include "ingame/vulkan/command.h"
 #include "ingame/vulkan/queue.h"
 
 namespace framelens::vulkan {
@@ -81,16 +80,14 @@ std::vector<Family> describe_families(const Device& device, VkPhysicalDevice phy
 void load_functions(Device& device) {
   DeviceFunctions& next = device.next;
   const Instance& instance = *device.instance;
-#define LOAD(name) load_function(next.name, next.GetDeviceProcAddr, device.handle, "vk" #name);
+#define LOAD(name, ...) load_function(next.name, next.GetDeviceProcAddr, device.handle, "vk" #name);
 #define LOAD_IF_MISSING(name) \
   if (next.name == nullptr)   \
     load_function(next.name, instance.next.GetInstanceProcAddr, instance.handle, "vk" #name);
   FRAMELENS_DEVICE_FUNCTIONS(LOAD)
   FRAMELENS_DEBUG_UTILS_FUNCTIONS(LOAD)
   FRAMELENS_DEBUG_UTILS_FUNCTIONS(LOAD_IF_MISSING)
-  LOAD(CmdBindShadersEXT)
-  LOAD(CmdEndRendering2EXT)
-  LOAD(CmdEndRendering2KHR)
+  FRAMELENS_NEWER_FUNCTIONS(LOAD)
 #undef LOAD_IF_MISSING
 #undef LOAD
 }
@@ -102,6 +99,7 @@ void set_up(Device& device, VkPhysicalDevice physical, const VkDeviceCreateInfo&
   VkPhysicalDeviceMemoryProperties memory{};
   next.GetPhysicalDeviceMemoryProperties(physical, &memory);
   device.blocks = std::make_unique<BlockPool>(device.handle, device.next, memory);
+  device.heaps = std::make_unique<HeapCounters>(device.properties, memory);
   for (const auto& queues : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
     if (queues.queueFamilyIndex >= device.families.size()) continue;
     for (uint32_t index = 0; index < queues.queueCount; ++index) {
@@ -121,6 +119,7 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   for (const auto& queue : device->queues) idle &= queue->shut_down();
   if (idle) device->blocks->destroy();
   devices.erase(device.get());
+  Command::forget_buffers();
   device->next.DestroyDevice(handle, allocator);
 }
 
@@ -159,14 +158,21 @@ VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInf
   std::unique_ptr<Device> device;
   const CalibrationExtension* calibration = nullptr;
   std::vector<const char*> extensions;
+  VkDeviceCreateInfo edited = *info;
+  std::pmr::monotonic_buffer_resource memory;
   if (!guarded([&] {
         device = std::make_unique<Device>();
+        device->settings = wire::GpuSettings::from_environment();
+        if (device->settings.counting != wire::GpuCounting::kOff) {
+          VkPhysicalDeviceFeatures supported{};
+          instance.next.GetPhysicalDeviceFeatures(physical_device, &supported);
+          device->counting = enable_counting(supported, edited, memory);
+        }
         calibration = find_calibration(instance, physical_device);
         extensions = with_extension(*info, calibration != nullptr ? calibration->name : nullptr);
       })) {
     return VK_ERROR_OUT_OF_HOST_MEMORY;
   }
-  VkDeviceCreateInfo edited = *info;
   edited.enabledExtensionCount = static_cast<uint32_t>(extensions.size());
   edited.ppEnabledExtensionNames = extensions.data();
   PFN_vkCreateDevice create = nullptr;

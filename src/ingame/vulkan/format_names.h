@@ -1,9 +1,11 @@
-// The names of the formats that games render to.
+// The names of the formats that games render to and upload.
 #pragma once
 
 #include <vulkan/vulkan_core.h>
 
 #include <string_view>
+
+#include "ingame/gpu/text.h"
 
 namespace framelens::vulkan {
 
@@ -28,6 +30,11 @@ constexpr std::string_view format_name(VkFormat format) {
     FORMAT(B10G11R11_UFLOAT_PACK32) FORMAT(E5B9G9R9_UFLOAT_PACK32)
     FORMAT(D16_UNORM) FORMAT(X8_D24_UNORM_PACK32) FORMAT(D32_SFLOAT) FORMAT(S8_UINT)
     FORMAT(D16_UNORM_S8_UINT) FORMAT(D24_UNORM_S8_UINT) FORMAT(D32_SFLOAT_S8_UINT)
+    FORMAT(BC1_RGB_UNORM_BLOCK) FORMAT(BC1_RGB_SRGB_BLOCK) FORMAT(BC1_RGBA_UNORM_BLOCK)
+    FORMAT(BC1_RGBA_SRGB_BLOCK) FORMAT(BC2_UNORM_BLOCK) FORMAT(BC2_SRGB_BLOCK)
+    FORMAT(BC3_UNORM_BLOCK) FORMAT(BC3_SRGB_BLOCK) FORMAT(BC4_UNORM_BLOCK) FORMAT(BC4_SNORM_BLOCK)
+    FORMAT(BC5_UNORM_BLOCK) FORMAT(BC5_SNORM_BLOCK) FORMAT(BC6H_UFLOAT_BLOCK)
+    FORMAT(BC6H_SFLOAT_BLOCK) FORMAT(BC7_UNORM_BLOCK) FORMAT(BC7_SRGB_BLOCK)
     default: return {};
   }
   // clang-format on
@@ -36,6 +43,14 @@ constexpr std::string_view format_name(VkFormat format) {
 #undef FORMATS_8
 #undef INTEGERS
 #undef FORMAT
+}
+
+inline void add_format(gpu::Name& name, VkFormat format) {
+  if (const std::string_view known = format_name(format); !known.empty()) {
+    name << known;
+  } else {
+    name << "format " << static_cast<uint32_t>(format);
+  }
 }
 
 }  // namespace framelens::vulkan

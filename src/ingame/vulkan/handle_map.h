@@ -18,7 +18,8 @@ class HandleMap {
   Value& insert(Handle handle, Value value) {
     Shard& shard = shard_of(handle);
     const std::lock_guard lock(shard.mutex);
-    return shard.values.insert_or_assign(handle, std::move(value)).first->second;
+    shard.values.erase(handle);
+    return shard.values.emplace(handle, std::move(value)).first->second;
   }
 
   // Call it before the driver destroys the object: another thread may get the same handle at once.
@@ -35,12 +36,14 @@ class HandleMap {
     return found;
   }
 
-  // Calls `use` with the value, if there is one, under a lock.
+  // Calls `use` with the value, if there is one, under a lock. Returns whether there is.
   template <typename Use>
-  void visit(Handle handle, const Use& use) {
+  bool visit(Handle handle, const Use& use) {
     Shard& shard = shard_of(handle);
     const std::lock_guard lock(shard.mutex);
-    if (const auto it = shard.values.find(handle); it != shard.values.end()) use(it->second);
+    const auto it = shard.values.find(handle);
+    if (it != shard.values.end()) use(it->second);
+    return it != shard.values.end();
   }
 
  private:

@@ -7,6 +7,7 @@
 #include <vulkan/vulkan_core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <exception>
 #include <string_view>
 #include <vector>
@@ -18,9 +19,14 @@ namespace framelens::vulkan {
 // Each returns its file's hook for the function called `name`, or null.
 PFN_vkVoidFunction find_command_hook(std::string_view name);
 PFN_vkVoidFunction find_device_hook(std::string_view name);
+PFN_vkVoidFunction find_dispatch_hook(std::string_view name);
+PFN_vkVoidFunction find_draw_hook(std::string_view name);
 PFN_vkVoidFunction find_object_hook(std::string_view name);
+PFN_vkVoidFunction find_pass_hook(std::string_view name);
 PFN_vkVoidFunction find_present_hook(std::string_view name);
 PFN_vkVoidFunction find_submit_hook(std::string_view name);
+PFN_vkVoidFunction find_transfer_hook(std::string_view name);
+PFN_vkVoidFunction find_wait_hook(std::string_view name);
 
 // Hooks of functions that take no device.
 VkResult create_device(VkPhysicalDevice physical_device, const VkDeviceCreateInfo* info,
@@ -67,6 +73,13 @@ Struct* find_loader_info(const void* chain, VkStructureType type, Function funct
     info = find_in_chain<Struct>(info->pNext, type);
   }
   return const_cast<Struct*>(info);
+}
+
+// Without what would not fit into a record.
+inline std::string_view label_text(const VkDebugUtilsLabelEXT& label) {
+  constexpr size_t kMostBytes = 255;
+  if (label.pLabelName == nullptr) return {};
+  return {label.pLabelName, strnlen(label.pLabelName, kMostBytes)};
 }
 
 // The extensions of a VkInstanceCreateInfo or VkDeviceCreateInfo, and `extra` unless that is null.

@@ -7,8 +7,7 @@
 #include <vector>
 
 #include "ingame/vulkan/collector.h"
-#include "ingame/vulkan/device.h"
-#include "ingame/vulkan/hooks.h"
+#include "ingame/vulkan/command.h"
 
 namespace framelens::vulkan {
 namespace {
@@ -57,6 +56,9 @@ VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCal
   if (result != VK_SUCCESS) return result;
 
   instance->handle = *handle;
+  const char* engine =
+      info->pApplicationInfo != nullptr ? info->pApplicationInfo->pEngineName : nullptr;
+  instance->is_zink = engine != nullptr && std::string_view(engine) == "mesa zink";
   instance->next.GetInstanceProcAddr = link.pfnNextGetInstanceProcAddr;
   load_functions(*instance);
   Instance* const made = instance.release();  // destroy_instance() owns it.
@@ -72,14 +74,16 @@ void destroy_instance(VkInstance handle, const VkAllocationCallbacks* allocator)
   // The game may have left devices behind, whose memory goes with the driver.
   stop_collecting(*instance);
   instances.erase(instance.get());
+  Command::forget_buffers();
   instance->next.DestroyInstance(handle, allocator);
 }
 
 // The hook for a device's function, or else `next`. What the driver lacks stays missing.
 PFN_vkVoidFunction hook_or(PFN_vkVoidFunction next, std::string_view name) {
   if (next == nullptr) return nullptr;
-  for (const auto find : {find_command_hook, find_device_hook, find_object_hook, find_present_hook,
-                          find_submit_hook}) {
+  for (const auto find :
+       {find_command_hook, find_device_hook, find_dispatch_hook, find_draw_hook, find_object_hook,
+        find_pass_hook, find_present_hook, find_submit_hook, find_transfer_hook, find_wait_hook}) {
     if (const PFN_vkVoidFunction hook = find(name)) return hook;
   }
   return next;

@@ -15,7 +15,7 @@ constinit std::array<std::atomic<uint64_t>, static_cast<size_t>(Note::kCount)> s
 std::string_view text_of(Note note) {
   switch (note) {
     case Note::kOutOfMemory:
-      return "Some GPU work is not timed, because there was no memory for its timestamps.";
+      return "Some GPU work is not timed or counted, because there was no memory for its queries.";
     case Note::kNoTimestamps:
       return "Work on one queue is not timed, because the driver has no timestamps there.";
     case Note::kNoQueryCopies:
@@ -25,9 +25,6 @@ std::string_view text_of(Note note) {
       return "Work on a device made of several GPUs is not timed. Run the game on one GPU.";
     case Note::kProtected:
       return "Protected submits are not timed, because Vulkan allows no queries in them.";
-    case Note::kUnknownSubmitStructure:
-      return "Some submits are not timed, because an unknown structure precedes their "
-             "VkDeviceGroupSubmitInfo. Put that one first in the pNext chain.";
     case Note::kTooManyInFlight:
       return "Some submits are not timed, because thousands were waiting on one queue at once.";
     case Note::kRecordedEarlier:
@@ -43,6 +40,30 @@ std::string_view text_of(Note note) {
       return "Some GPU work is left out, because the driver gave it impossible timestamps.";
     case Note::kDeviceLost:
       return "The Vulkan device was lost, and with it the times of unfinished work.";
+    case Note::kUnbalancedLabels:
+      return "Dozens of debug labels were left open between submits, and were dropped. End each "
+             "label that the game begins.";
+    case Note::kLabelAmongSecondaries:
+      return "Some labels have no time, because they lie in a subpass that allows only secondary "
+             "command buffers. Begin and end them in those buffers.";
+    case Note::kSimultaneousInPass:
+      return "Some passes have no counts, and the labels and draws in them no times, because a "
+             "simultaneous-use command buffer begins inside a pass, where queries cannot be reset "
+             "between its runs. Record that buffer without the flag.";
+    case Note::kNoPreciseOcclusion:
+      return "Pixels are not counted, because the device lacks occlusionQueryPrecise.";
+    case Note::kNoStatistics:
+      return "Vertices and shader invocations are not counted, because the device lacks "
+             "pipelineStatisticsQuery.";
+    case Note::kGameCountsPixels:
+      return "Pixels are not counted for work that draws within an occlusion query of the game's. "
+             "Record with --gpu-counts draws to count the other draws.";
+    case Note::kGameCountsStatistics:
+      return "Vertices and shader invocations are not counted for work within a statistics query "
+             "of the game's. Record with --gpu-counts draws to count the other draws.";
+    case Note::kMeshStatistics:
+      return "Vertices and shader invocations are not counted for work with mesh shaders or "
+             "generated draws, during which Vulkan forbids those statistics.";
     case Note::kCount:
       break;
   }
@@ -55,7 +76,7 @@ void say(Note note) {
   if (!runtime::recording()) return;
   std::atomic<uint64_t>& said = said_in_epoch[static_cast<size_t>(note)];
   const uint64_t epoch = runtime::session_epoch();
-  if (said.exchange(epoch) == epoch) return;
+  if (said == epoch || said.exchange(epoch) == epoch) return;
   if (runtime::emit(wire::GpuNote{}, text_of(note)) == 0) said = 0;
 }
 

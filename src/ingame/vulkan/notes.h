@@ -1,4 +1,4 @@
-// What the layer tells the user about work that it cannot time.
+// What the layer tells the user about work that it cannot time or count.
 #pragma once
 
 namespace framelens::vulkan {
@@ -9,13 +9,20 @@ enum class Note {
   kNoQueryCopies,
   kDeviceGroup,
   kProtected,
-  kUnknownSubmitStructure,
   kTooManyInFlight,
   kRecordedEarlier,
   kRepeatedWhileSuspended,
   kSharedBetweenQueues,
   kImpossibleTimestamps,
   kDeviceLost,
+  kUnbalancedLabels,
+  kLabelAmongSecondaries,
+  kSimultaneousInPass,
+  kNoPreciseOcclusion,
+  kNoStatistics,
+  kGameCountsPixels,
+  kGameCountsStatistics,
+  kMeshStatistics,
   kCount,
 };
 

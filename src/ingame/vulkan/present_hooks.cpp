@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "ingame/gpu/reporting.h"
 #include "ingame/runtime/runtime.h"
 #include "ingame/vulkan/device.h"
 #include "ingame/vulkan/hooks.h"
@@ -68,7 +69,11 @@ void destroy_swapchain(VkDevice handle, VkSwapchainKHR swapchain,
 // game has done a frame's work even if the swapchain turns out to be out of date.
 VkResult queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
   Device& device = device_of(queue);
-  const VkResult result = device.next.QueuePresentKHR(queue, info);
+  const VkResult result = [&] {
+    const gpu::ApiZone zone(kFunctionName<&DeviceFunctions::QueuePresentKHR>);
+    return device.next.QueuePresentKHR(queue, info);
+  }();
+  if (result == VK_ERROR_DEVICE_LOST) say(Note::kDeviceLost);
   if (!runtime::recording()) return result;
   for (VkSwapchainKHR swapchain : std::span(info->pSwapchains, info->swapchainCount)) {
     // A swapchain from vkCreateSharedSwapchainsKHR stands for its own window.

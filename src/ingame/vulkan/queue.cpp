@@ -1,5 +1,6 @@
 #include "ingame/vulkan/queue.h"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 
@@ -16,10 +17,17 @@ namespace {
 // A fence can cost a submit of its own, which this many batches share.
 constexpr size_t kTimersPerCheckpoint = 8;
 constexpr size_t kMostTimers = 4096;
+constexpr size_t kMostQueueLabels = 32;
 constexpr uint64_t kShutDownWaitNs = 2'000'000'000;
 
-constinit std::atomic<uint32_t> next_queue_id = 0;
-constinit std::atomic<uint64_t> next_submit_id = 1;
+constexpr wire::GpuLibrary kLibrary = wire::GpuLibrary::kVulkanLayer;
+constinit std::atomic<uint32_t> next_queue_id = wire::first_queue_of(kLibrary);
+constinit std::atomic<uint64_t> next_submit_id = wire::first_submit_of(kLibrary);
+
+std::string name_of(const Queue::Address& address) {
+  gpu::Name name;
+  return std::string((name << "queue " << address.family << "." << address.index).view());
+}
 
 }  // namespace
 
@@ -30,8 +38,9 @@ Queue::Submission::Submission(Queue& queue, VkQueue handle)
   first_ = queue_.timers_.size();
 }
 
-std::span<const Insertion> Queue::Submission::add_batch(
-    std::span<const std::shared_ptr<Recording>> recordings, std::optional<Note> obstacle) {
+// Nothing if the batch is not to be timed.
+std::optional<Submit> Queue::Submission::announce(std::optional<Note> obstacle) {
+  if (!runtime::recording()) return std::nullopt;
   queue_.announce();
   const uint64_t id = next_submit_id.fetch_add(1, std::memory_order_relaxed);
   runtime::emit(wire::GpuSubmit{.submit = id, .queue = queue_.id_});
@@ -39,21 +48,23 @@ std::span<const Insertion> Queue::Submission::add_batch(
 
   if (!obstacle) obstacle = queue_.device_.families[queue_.address_.family].obstacle;
   if (!obstacle && queue_.timers_.size() >= kMostTimers) obstacle = Note::kTooManyInFlight;
-  if (obstacle) {
-    say(*obstacle);
+  if (!obstacle) return Submit{id, time_ns, queue_.calibrator_.recent(time_ns), queue_.labels_};
+  say(*obstacle);
+  return std::nullopt;
+}
+
+std::span<const Insertion> Queue::Submission::add_batch(std::span<const BatchEntry> entries,
+                                                        std::optional<Note> obstacle) {
+  std::optional<Submit> submit = announce(obstacle);
+  if (!submit && std::ranges::none_of(entries, [](const BatchEntry& entry) {
+        return entry.recording && entry.recording->needs_reset();
+      })) {
     return {};
   }
 
   std::unique_ptr<BatchTimer> timer = queue_.take_timer();
   std::span<const Insertion> insertions;
-  if (timer) {
-    insertions = timer->prepare({.id = id,
-                                 .queue = queue_.id_,
-                                 .name = queue_.name_,
-                                 .time_ns = time_ns,
-                                 .calibration = queue_.calibrator_.recent(time_ns)},
-                                recordings);
-  }
+  if (timer) insertions = timer->prepare(std::move(submit), entries);
   if (!insertions.empty()) {
     queue_.timers_.push_back(std::move(timer));
     ++queue_.unfenced_timers_;
@@ -83,12 +94,12 @@ void Queue::Submission::finish(VkResult result) {
     if (first_ < queue_.timers_.size()) {
       const std::lock_guard lock(queue_.results_mutex_);
       for (size_t index = first_; index < queue_.timers_.size(); ++index) {
-        queue_.unread_.push_back(queue_.timers_[index].get());
+        if (const Batch* batch = queue_.timers_[index]->batch()) queue_.unread_.push_back(batch);
       }
     }
     if (fence_ != VK_NULL_HANDLE) queue_.add_checkpoint(fence_);
     if (queue_.unfenced_timers_ >= kTimersPerCheckpoint) queue_.submit_checkpoint();
-    wake_collector();
+    if (runtime::recording()) wake_collector();
   });
 }
 
@@ -96,11 +107,30 @@ Queue::Queue(Device& device, Address address)
     : device_(device),
       address_(address),
       id_(next_queue_id.fetch_add(1)),
-      name_(queue_name(address.family, address.index)),
       calibrator_(device.handle, device.read_clocks, device.families[address.family].timestamp_bits,
                   device.properties.limits.timestampPeriod),
-      clock_(device.families[address.family].timestamp_bits,
-             device.properties.limits.timestampPeriod) {}
+      reader_(id_, name_of(address),
+              {device.families[address.family].timestamp_bits,
+               device.properties.limits.timestampPeriod},
+              device.settings.counting != wire::GpuCounting::kOff) {}
+
+// Batches in flight share the list, so each change makes a new one.
+void Queue::begin_label(std::string_view name) {
+  const std::lock_guard lock(submit_mutex_);
+  std::vector<QueueLabel> labels = labels_ ? *labels_ : std::vector<QueueLabel>();
+  if (labels.size() == kMostQueueLabels) {
+    say(Note::kUnbalancedLabels);
+    labels.clear();
+  }
+  labels.push_back({++labels_begun_, std::string(name)});
+  labels_ = std::make_shared<const std::vector<QueueLabel>>(std::move(labels));
+}
+
+void Queue::end_label() {
+  const std::lock_guard lock(submit_mutex_);
+  if (!labels_ || labels_->empty()) return;
+  labels_ = std::make_shared<const std::vector<QueueLabel>>(labels_->begin(), labels_->end() - 1);
+}
 
 void Queue::announce() {
   const uint64_t epoch = runtime::session_epoch();
@@ -110,7 +140,11 @@ void Queue::announce() {
     record.flags |= wire::GpuQueue::kSoftware;
   }
   if (device_.read_clocks != nullptr) record.flags |= wire::GpuQueue::kCalibrated;
-  if (gpu::announce_queue(record, device_.properties.deviceName, {.queue = id_},
+  const wire::GpuDriver driver{
+      .queue = id_,
+      .api = device_.instance->is_zink ? wire::GpuApi::kZink : wire::GpuApi::kVulkan,
+      .flags = device_.settings.isolated ? wire::GpuDriver::kIsolated : 0};
+  if (gpu::announce_queue(record, device_.properties.deviceName, driver,
                           gpu::vulkan_driver_key(device_.properties).view())) {
     announced_epoch_ = epoch;
   }
@@ -147,7 +181,7 @@ void Queue::recycle() {
     const std::lock_guard lock(results_mutex_);
     for (size_t count = 0; count < checkpoint.timers; ++count) {
       // After a GPU reset, a fence may signal although the batch never set its flag.
-      if (!unread_.empty() && unread_.front() == timers_.front().get()) unread_.pop_front();
+      if (!unread_.empty() && unread_.front() == timers_.front()->batch()) unread_.pop_front();
       timers_.front()->clear();
       free_timers_.push_back(std::move(timers_.front()));
       timers_.pop_front();
@@ -190,7 +224,7 @@ bool Queue::collect() {
   std::unique_lock lock(results_mutex_, std::try_to_lock);
   if (!lock && !lock.try_lock_for(std::chrono::seconds(1))) return true;
   while (!unread_.empty() && unread_.front()->is_finished()) {
-    if (runtime::recording()) unread_.front()->report(clock_);
+    if (runtime::recording()) guarded([&] { reader_.report(*unread_.front()); });
     unread_.pop_front();
   }
   return !unread_.empty();

@@ -7,10 +7,10 @@
 #include <mutex>
 #include <optional>
 #include <span>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "ingame/gpu/gpu_clock.h"
+#include "ingame/vulkan/batch_reader.h"
 #include "ingame/vulkan/batch_timer.h"
 #include "ingame/vulkan/calibrator.h"
 #include "ingame/vulkan/device.h"
@@ -34,8 +34,8 @@ class Queue {
    public:
     Submission(Queue& queue, VkQueue handle);
 
-    // Tells the sessions of a batch. Returns what to add to it, or nothing if it cannot be timed.
-    std::span<const Insertion> add_batch(std::span<const std::shared_ptr<Recording>> recordings,
+    // Tells the sessions of a batch. Returns what to add to it, if anything.
+    std::span<const Insertion> add_batch(std::span<const BatchEntry> entries,
                                          std::optional<Note> obstacle);
     // Forgets the batches so far, which then go to the driver unchanged.
     void abandon();
@@ -44,6 +44,8 @@ class Queue {
     void finish(VkResult result);
 
    private:
+    std::optional<Submit> announce(std::optional<Note> obstacle);
+
     Queue& queue_;
     std::lock_guard<std::mutex> lock_;
     size_t first_;  // This call's timers are those of `timers_` from here on.
@@ -53,6 +55,9 @@ class Queue {
   Queue(Device& device, Address address);
 
   const Address& address() const { return address_; }
+
+  void begin_label(std::string_view name);
+  void end_label();
 
   // Reports the batches that have finished, and returns whether others remain. Any thread may call
   // it at any time: it makes no Vulkan call. It gives up if another thread keeps the results locked
@@ -80,13 +85,14 @@ class Queue {
   Device& device_;
   const Address address_;
   const uint32_t id_;
-  const std::string name_;
 
   // Held during a submit. Guards the members down to the next mutex.
   std::mutex submit_mutex_;
   VkQueue handle_ = VK_NULL_HANDLE;
   uint64_t announced_epoch_ = 0;
   Calibrator calibrator_;
+  QueueLabels labels_;
+  uint64_t labels_begun_ = 0;
   VkCommandPool pool_ = VK_NULL_HANDLE;
   std::deque<std::unique_ptr<BatchTimer>> timers_;  // In use, oldest first.
   std::vector<std::unique_ptr<BatchTimer>> free_timers_;
@@ -97,8 +103,8 @@ class Queue {
 
   // Never held during a Vulkan call.
   std::timed_mutex results_mutex_;
-  std::deque<const BatchTimer*> unread_;
-  gpu::GpuClock clock_;
+  std::deque<const Batch*> unread_;
+  BatchReader reader_;
 };
 
 }  // namespace framelens::vulkan

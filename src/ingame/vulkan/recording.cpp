@@ -6,89 +6,114 @@
 
 namespace framelens::vulkan {
 
-void Recording::start_span(wire::GpuKind kind, std::string_view name) {
-  const auto offset = static_cast<uint32_t>(names_.size());
-  names_ += name;
-  write_timestamp({.kind = kind,
-                   .is_start = true,
-                   .name_offset = offset,
-                   .name_size = static_cast<uint32_t>(name.size())});
+Recording::Recording(VkCommandBuffer commands, bool simultaneous, BlockPool& pool,
+                     const Recording* earlier)
+    : commands_(commands), pool_(pool), simultaneous_(simultaneous), may_repeat_(simultaneous) {
+  if (earlier == nullptr) return;
+  query_blocks_.reserve(earlier->query_blocks_.size());
+  segments_.reserve(earlier->segments_.size());
+  marks_.reserve(earlier->marks_.size());
+  names_.reserve(earlier->names_.size());
 }
 
-void Recording::end_span(wire::GpuKind kind) { write_timestamp({.kind = kind, .is_start = false}); }
+Query Recording::query_outside_pass(QueryType type) {
+  note_pass_state(false);
+  return take_query(outside_passes_[static_cast<size_t>(type)], type, 1, false);
+}
 
-void Recording::write_timestamp(Mark mark) {
-  ends_suspended_ = false;
-  if (open_block_ == nullptr || used_queries_ == Block::kSize) {
-    BlockLease block = pool_.take();
-    if (!block) {
-      mark.segment = Mark::kNoSegment;
-      marks_.push_back(mark);
-      return;
-    }
-    open_block_ = blocks_.emplace_back(std::move(block)).get();
-    used_queries_ = 0;
-    next_.CmdResetQueryPool(commands_, open_block_->queries, open_block_->first, Block::kSize);
+Query Recording::query_inside_pass(QueryType type, uint32_t views) {
+  return take_query(inside_passes_[static_cast<size_t>(type)], type, views, true);
+}
+
+Query Recording::take_query(Cursor& cursor, QueryType type, uint32_t count, bool inside_pass) {
+  if (cursor.block == nullptr || cursor.used + count > QueryBlock::kSize) {
+    QueryLease lease = pool_.take_queries(type);
+    if (!lease) return {};
+    const QueryBlock* block = query_blocks_.emplace_back(std::move(lease)).get();
+    segments_.push_back({.queries = block, .type = type, .needs_reset = inside_pass});
+    cursor = {.block = block, .segment = static_cast<uint32_t>(segments_.size() - 1)};
+    needs_reset_ |= inside_pass;
+    if (!inside_pass) pool_.record_reset(commands_, {.queries = block, .count = QueryBlock::kSize});
   }
-  if (segments_.empty() || segments_.back().block != open_block_) {
-    segments_.push_back({.block = open_block_, .first = used_queries_});
-  }
-  next_.CmdWriteTimestamp(commands_, kTimestampStage, open_block_->queries,
-                          open_block_->first + used_queries_++);
-  mark.segment = static_cast<uint32_t>(segments_.size() - 1);
-  mark.index = segments_.back().count++;
+  const Query query{
+      {cursor.segment, cursor.used}, cursor.block->pool, cursor.block->first + cursor.used};
+  segments_[cursor.segment].count = cursor.used += count;
+  return query;
+}
+
+void Recording::add(Mark mark, std::string_view name) {
+  mark.name_offset = static_cast<uint32_t>(names_.size());
+  mark.name_size = static_cast<uint32_t>(name.size());
+  names_ += name;
   marks_.push_back(mark);
 }
 
 bool Recording::writes_to(const Segment& segment) const {
-  return segment.block != nullptr && std::ranges::any_of(segments_, [&](const Segment& own) {
-           return own.block == segment.block;
-         });
-}
-
-bool Recording::is_overwritten_by(const Recording& secondary) const {
-  return secondary.may_repeat_ && std::ranges::any_of(segments_, [&](const Segment& segment) {
-           return secondary.writes_to(segment);
-         });
+  if (segment.queries == nullptr && segment.saved == nullptr) return false;
+  return std::ranges::any_of(segments_, [&](const Segment& own) {
+    return own.queries == segment.queries && own.saved == segment.saved;
+  });
 }
 
 bool Recording::moves_to(const void* queue) const {
-  if (!may_repeat_ || marks_.empty()) return false;
+  if (!may_repeat_ || segments_.empty()) return false;
   const void* last = last_queue_.exchange(queue);
   bool moves = last != nullptr && last != queue;
   for (const auto& secondary : secondaries_) moves |= secondary->moves_to(queue);
   return moves;
 }
 
+bool Recording::must_prepare_for(const Recording& secondary) const {
+  if (!secondary.may_repeat_) return false;
+  return secondary.needs_reset_ || std::ranges::any_of(segments_, [&](const Segment& segment) {
+           return secondary.writes_to(segment);
+         });
+}
+
+void Recording::prepare_for(const Recording& secondary) {
+  save_from(secondary);
+  if (!secondary.starts_outside_pass()) return;
+  for (const Segment& segment : secondary.segments_) {
+    if (segment.needs_reset) pool_.record_reset(commands_, segment);
+  }
+}
+
 void Recording::save_from(const Recording& secondary) {
-  const bool suspended = ends_suspended_.value_or(true);
-  if (suspended) say(Note::kRepeatedWhileSuspended);
+  const bool in_pass = !secondary.starts_outside_pass() && ends_in_pass_ != false;
   for (Segment& segment : segments_) {
     if (!secondary.writes_to(segment)) continue;
-    BlockLease lease = suspended ? nullptr : pool_.take();
-    if (!lease) {
-      segment.block = nullptr;
-      continue;
+    if (in_pass) say(Note::kRepeatedWhileSuspended);
+    ValueLease lease = in_pass ? nullptr : pool_.take_values();
+    const ValueBlock* block = lease.get();
+    if (lease) {
+      value_blocks_.push_back(std::move(lease));
+      // An earlier run of this command buffer wrote the same memory.
+      pool_.record_barrier(commands_);
+      pool_.record_copy(commands_, segment, *block, 0);
     }
-    const Block& block = *blocks_.emplace_back(std::move(lease));
-    // An earlier run of this command buffer wrote the same memory.
-    pool_.record_barrier(commands_);
-    pool_.record_copy(commands_, segment, block, 0);
-    segment = {.block = &block, .first = 0, .count = segment.count, .in_memory = true};
+    segment = {.saved = block, .count = segment.count, .type = segment.type};
   }
 }
 
 void Recording::append(std::shared_ptr<const Recording> secondary) {
   const Recording& other = *secondaries_.emplace_back(std::move(secondary));
   for (Mark mark : other.marks_) {
-    if (mark.segment != Mark::kNoSegment) mark.segment += static_cast<uint32_t>(segments_.size());
+    for (Slot* slot : {&mark.slot, &mark.statistics}) {
+      if (*slot) slot->segment += static_cast<uint32_t>(segments_.size());
+    }
     mark.name_offset += static_cast<uint32_t>(names_.size());
     marks_.push_back(mark);
   }
-  segments_.insert(segments_.end(), other.segments_.begin(), other.segments_.end());
+  const bool was_reset = other.may_repeat_ && other.starts_outside_pass();
+  for (Segment segment : other.segments_) {
+    segment.needs_reset &= !was_reset;
+    needs_reset_ |= segment.needs_reset;
+    segments_.push_back(segment);
+  }
   names_ += other.names_;
   may_repeat_ |= other.may_repeat_;
-  if (other.ends_suspended_) ends_suspended_ = other.ends_suspended_;
+  if (other.starts_in_pass_) note_pass_state(*other.starts_in_pass_);
+  if (other.ends_in_pass_) note_pass_state(*other.ends_in_pass_);
 }
 
 }  // namespace framelens::vulkan

@@ -1,6 +1,8 @@
-// The timestamps that the layer has added to one recording of a game's command buffer.
+// The queries that the layer has added to one recording of a game's command buffer, and the marks
+// that say what they measure.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -11,24 +13,47 @@
 #include <vector>
 
 #include "ingame/vulkan/block_pool.h"
-#include "ingame/vulkan/functions.h"
 #include "wire/gpu_records.h"
 
 namespace framelens::vulkan {
 
-// Every timestamp is taken when all earlier work has finished. Work that overlaps on the GPU is
-// thus counted once, and the spans of a queue add up.
-inline constexpr VkPipelineStageFlagBits kTimestampStage = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
-
-// The start or the end of a span. The two are paired only when a batch is read, since they may be
-// in different command buffers.
-struct Mark {
+// Where the result of a query will be. By default there is none.
+struct Slot {
   static constexpr uint32_t kNoSegment = UINT32_MAX;
 
+  explicit operator bool() const { return segment != kNoSegment; }
+
+  uint32_t segment = kNoSegment;
+  uint32_t index = 0;  // Within the segment.
+};
+
+struct Query {
+  Slot slot;
+  VkQueryPool pool = VK_NULL_HANDLE;
+  uint32_t number = 0;
+};
+
+// Starts and ends are paired only when a batch is read, since they may be in different command
+// buffers.
+struct Mark {
+  enum class Type : uint8_t {
+    kStart,
+    kEnd,
+    kDraws,        // Draws that have been counted together.
+    kUnknownWork,  // A secondary buffer of which nothing is known.
+  };
+
+  Type type;
   wire::GpuKind kind;
-  bool is_start;
-  uint32_t segment;  // kNoSegment if no query could be had.
-  uint32_t index;    // Within the segment.
+  bool inside_pass;
+  bool borrows_time;  // A label's, where a timestamp might have come inside a suspended pass.
+  bool named_by_game;
+  bool may_compute;  // On the end of a dispatch that is not ray tracing.
+  uint8_t views;     // A query inside a pass has a slot for each.
+  uint8_t samples;   // In a pixel.
+  Slot slot;         // The timestamp, or the occlusion query of draws.
+  Slot statistics;   // Of draws, or on the end of a dispatch.
+  uint32_t draws;
   uint32_t name_offset;
   uint32_t name_size;
 };
@@ -36,30 +61,45 @@ struct Mark {
 // Changes only while the game records the command buffer. Batches in flight share it, so the game
 // may reset or free the command buffer before the results are read.
 //
-// The command buffer resets its own queries, so it stays valid when it is submitted with no help
-// from the layer. That makes every function that records a command illegal inside a render pass,
-// and between the parts of a suspended one.
+// The command buffer resets the queries that lie outside its passes. No reset is allowed inside a
+// pass, so queries there are reset by whoever runs the buffer: its primary, or else the batch.
 class Recording {
  public:
-  Recording(VkCommandBuffer commands, bool simultaneous, const DeviceFunctions& next,
-            BlockPool& pool)
-      : commands_(commands), next_(next), pool_(pool), may_repeat_(simultaneous) {}
+  // `earlier`, if given, is the last recording of the same buffer, which this one is likely to
+  // match.
+  Recording(VkCommandBuffer commands, bool simultaneous, BlockPool& pool, const Recording* earlier);
 
-  void start_span(wire::GpuKind kind, std::string_view name);
-  void end_span(wire::GpuKind kind);
-  void suspend_pass() { ends_suspended_ = true; }
+  // It may record a reset, and so is illegal between the parts of a suspended pass too.
+  Query query_outside_pass(QueryType type);
+  Query query_inside_pass(QueryType type, uint32_t views);
 
-  // Whether running `secondary` next would overwrite timestamps of an earlier run of it.
-  bool is_overwritten_by(const Recording& secondary) const;
-  // Records what saves those timestamps.
-  void save_from(const Recording& secondary);
+  // A buffer that may run again and again needs a place between its runs for the reset, which there
+  // is not if it begins in the middle of a pass.
+  bool allows_queries_inside_pass() const { return !simultaneous_ || starts_in_pass_ == false; }
+
+  void add(const Mark& mark) { marks_.push_back(mark); }
+  void add(Mark mark, std::string_view name);
+
+  // Notes whether a pass is under way or suspended, at a point where that is known.
+  void note_pass_state(bool in_pass) {
+    if (!starts_in_pass_) starts_in_pass_ = in_pass;
+    ends_in_pass_ = in_pass;
+  }
+  // Null if that is as the buffer found it.
+  std::optional<bool> ends_in_pass() const { return ends_in_pass_; }
+  bool starts_outside_pass() const { return starts_in_pass_ == false; }
+
+  // Whether commands are due before `secondary` runs: see prepare_for().
+  bool must_prepare_for(const Recording& secondary) const;
+  // Records what saves the results of an earlier run of `secondary`, and resets its queries.
+  void prepare_for(const Recording& secondary);
   // Takes in the marks of a secondary command buffer that runs next.
   void append(std::shared_ptr<const Recording> secondary);
 
-  // Whether running this writes to where the timestamps of `segment` are.
+  // Whether running this writes to where the results of `segment` are.
   bool writes_to(const Segment& segment) const;
 
-  // Notes a submit to `queue`. Returns whether timestamps of this may still be written on another.
+  // Notes a submit to `queue`. Returns whether queries of this may still be written on another.
   bool moves_to(const void* queue) const;
 
   std::span<const Segment> segments() const { return segments_; }
@@ -69,23 +109,33 @@ class Recording {
   }
   // Whether it, or a secondary in it, is for simultaneous use.
   bool may_repeat() const { return may_repeat_; }
-  // Null if it leaves that as it found it.
-  std::optional<bool> ends_suspended() const { return ends_suspended_; }
+  bool needs_reset() const { return needs_reset_; }
 
  private:
-  void write_timestamp(Mark mark);
+  // The block from which queries of one type are being taken.
+  struct Cursor {
+    const QueryBlock* block = nullptr;
+    uint32_t used = 0;
+    uint32_t segment = Slot::kNoSegment;
+  };
+
+  Query take_query(Cursor& cursor, QueryType type, uint32_t count, bool inside_pass);
+  void save_from(const Recording& secondary);
 
   VkCommandBuffer commands_;
-  const DeviceFunctions& next_;
   BlockPool& pool_;
+  bool simultaneous_;
   bool may_repeat_;
-  std::optional<bool> ends_suspended_;
+  bool needs_reset_ = false;
+  std::optional<bool> starts_in_pass_;
+  std::optional<bool> ends_in_pass_;
   mutable std::atomic<const void*> last_queue_ = nullptr;
 
-  std::vector<BlockLease> blocks_;
+  std::vector<QueryLease> query_blocks_;
+  std::vector<ValueLease> value_blocks_;
   std::vector<std::shared_ptr<const Recording>> secondaries_;
-  const Block* open_block_ = nullptr;
-  uint32_t used_queries_ = 0;
+  std::array<Cursor, kQueryTypes> outside_passes_;
+  std::array<Cursor, kQueryTypes> inside_passes_;
 
   std::vector<Segment> segments_;
   std::vector<Mark> marks_;

@@ -1,13 +1,11 @@
-// Adds the layer's command buffers to the game's submits, and collects results when the game waits.
+// Adds the layer's command buffers to the game's submits, and follows the labels of its queues.
 #include <array>
-#include <atomic>
-#include <cstring>
 #include <memory_resource>
 #include <span>
 #include <vector>
 
 #include "ingame/runtime/runtime.h"
-#include "ingame/vulkan/collector.h"
+#include "ingame/vulkan/chain_copy.h"
 #include "ingame/vulkan/device.h"
 #include "ingame/vulkan/hooks.h"
 #include "ingame/vulkan/queue.h"
@@ -38,31 +36,6 @@ const VkDeviceGroupSubmitInfo* group_of(const VkSubmitInfo& batch) {
                                                 VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
 }
 
-// Of a structure that may extend VkSubmitInfo. 0 if it is unknown, and so cannot be copied.
-size_t size_of(const VkBaseInStructure& link) {
-  switch (link.sType) {
-    case VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO:
-      return sizeof(VkTimelineSemaphoreSubmitInfo);
-    case VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO:
-      return sizeof(VkProtectedSubmitInfo);
-    case VK_STRUCTURE_TYPE_PERFORMANCE_QUERY_SUBMIT_INFO_KHR:
-      return sizeof(VkPerformanceQuerySubmitInfoKHR);
-    default:
-      return 0;
-  }
-}
-
-// The links of the chain that come before its VkDeviceGroupSubmitInfo, if it has one.
-template <typename Use>
-void for_links_before_group(const VkSubmitInfo& batch, const Use& use) {
-  const void* group = group_of(batch);
-  if (group == nullptr) return;
-  for (auto* link = static_cast<const VkBaseInStructure*>(batch.pNext); link != group;
-       link = link->pNext) {
-    use(*link);
-  }
-}
-
 uint32_t buffer_count(const VkSubmitInfo& batch) { return batch.commandBufferCount; }
 uint32_t buffer_count(const VkSubmitInfo2& batch) { return batch.commandBufferInfoCount; }
 
@@ -81,11 +54,7 @@ std::optional<Note> obstacle_in(const VkSubmitInfo& batch) {
   const auto* protection =
       find_in_chain<VkProtectedSubmitInfo>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
   if (protection != nullptr && protection->protectedSubmit != VK_FALSE) return Note::kProtected;
-  std::optional<Note> obstacle;
-  for_links_before_group(batch, [&](const VkBaseInStructure& link) {
-    if (size_of(link) == 0) obstacle = Note::kUnknownSubmitStructure;
-  });
-  return obstacle;
+  return std::nullopt;
 }
 std::optional<Note> obstacle_in(const VkSubmitInfo2& batch) {
   if ((batch.flags & VK_SUBMIT_PROTECTED_BIT) != 0) return Note::kProtected;
@@ -99,8 +68,7 @@ void insert_into(VkSubmitInfo& batch, std::span<const Insertion> insertions, Scr
                       scratch, [](VkCommandBuffer commands) { return commands; });
   batch.commandBufferCount += static_cast<uint32_t>(insertions.size());
 
-  // The device masks parallel the buffers. The game's chain may be in read-only memory, so it is
-  // copied as far as they are.
+  // The device masks parallel the buffers.
   const VkDeviceGroupSubmitInfo* games_group = group_of(games);
   if (games_group == nullptr || games_group->commandBufferCount != games.commandBufferCount) return;
   auto* group = scratch.new_object<VkDeviceGroupSubmitInfo>(*games_group);
@@ -108,12 +76,8 @@ void insert_into(VkSubmitInfo& batch, std::span<const Insertion> insertions, Scr
       with_insertions(std::span(group->pCommandBufferDeviceMasks, group->commandBufferCount),
                       insertions, scratch, [](VkCommandBuffer /*commands*/) { return 1U; });
   group->commandBufferCount = batch.commandBufferCount;
-  batch.pNext = group;
-  for_links_before_group(games, [&](const VkBaseInStructure& link) {
-    auto* copy = static_cast<VkBaseInStructure*>(scratch.allocate_bytes(size_of(link)));
-    std::memcpy(copy, &link, size_of(link));
-    copy->pNext = static_cast<const VkBaseInStructure*>(std::exchange(batch.pNext, copy));
-  });
+  batch.pNext = chain_with(games.pNext, games_group, group, *scratch.resource());
+  if (batch.pNext == nullptr) throw std::bad_alloc();
 }
 void insert_into(VkSubmitInfo2& batch, std::span<const Insertion> insertions, Scratch scratch) {
   batch.pCommandBufferInfos = with_insertions(
@@ -125,42 +89,43 @@ void insert_into(VkSubmitInfo2& batch, std::span<const Insertion> insertions, Sc
   batch.commandBufferInfoCount += static_cast<uint32_t>(insertions.size());
 }
 
-std::shared_ptr<Recording> recording_to_run(Device& device, const Queue& queue,
-                                            VkCommandBuffer handle) {
-  std::shared_ptr<Recording> recording;
+BatchEntry entry_for(Device& device, const Queue& queue, VkCommandBuffer handle) {
+  BatchEntry entry{};
   std::optional<Note> note;
   device.command_buffers.visit(handle, [&](const CommandBuffer& buffer) {
-    recording = buffer.recording;
+    entry = {buffer.probes ? buffer.probes->recording() : buffer.spoilt_recording,
+             buffer.probes.has_value()};
     note = buffer.why_untimed;
   });
-  if (recording && recording->moves_to(&queue)) note = Note::kSharedBetweenQueues;
+  if (entry.timed && entry.recording->moves_to(&queue)) note = Note::kSharedBetweenQueues;
   if (note) say(*note);
-  return recording;
+  return entry;
 }
 
-template <typename Batch>
-const Batch* with_timers(Device& device, const Queue& queue, Queue::Submission& submission,
-                         std::span<const Batch> batches, Scratch scratch) {
-  auto* const edited = scratch.allocate_object<Batch>(batches.size());
+template <typename Info>
+const Info* with_timers(Device& device, const Queue& queue, Queue::Submission& submission,
+                        std::span<const Info> batches, Scratch scratch) {
+  auto* const edited = scratch.allocate_object<Info>(batches.size());
   std::ranges::copy(batches, edited);
-  std::pmr::vector<std::shared_ptr<Recording>> recordings(scratch);
-  for (Batch& batch : std::span(edited, batches.size())) {
+  std::pmr::vector<BatchEntry> entries(scratch);
+  for (Info& batch : std::span(edited, batches.size())) {
     if (buffer_count(batch) == 0) continue;
-    recordings.clear();
+    entries.clear();
     for (uint32_t index = 0; index < buffer_count(batch); ++index) {
-      recordings.push_back(recording_to_run(device, queue, buffer_at(batch, index)));
+      entries.push_back(entry_for(device, queue, buffer_at(batch, index)));
     }
-    const auto insertions = submission.add_batch(recordings, obstacle_in(batch));
+    const auto insertions = submission.add_batch(entries, obstacle_in(batch));
     if (!insertions.empty()) insert_into(batch, insertions, scratch);
   }
   return edited;
 }
 
-template <auto kNext, typename Batch>
-VkResult queue_submit(VkQueue handle, uint32_t count, const Batch* batches, VkFence fence) {
+template <auto kNext, typename Info>
+VkResult queue_submit(VkQueue handle, uint32_t count, const Info* batches, VkFence fence) {
   Device& device = device_of(handle);
   const auto next = device.next.*kNext;
-  Queue* const* queue = runtime::recording() ? device.queues_by_handle.find(handle) : nullptr;
+  const bool involved = runtime::recording() || device.has_queries_to_reset;
+  Queue* const* queue = involved ? device.queues_by_handle.find(handle) : nullptr;
   if (queue == nullptr || count == 0) return next(handle, count, batches, fence);
 
   std::array<std::byte, 2048> stack;
@@ -176,14 +141,20 @@ VkResult queue_submit(VkQueue handle, uint32_t count, const Batch* batches, VkFe
   return result;
 }
 
-// What the game knows to be finished is reported before it can act on that, such as by crashing.
-template <auto kNext, typename Handle, typename... Arguments>
-VkResult wait(Handle handle, Arguments... arguments) {
-  const Device& device = device_of(handle);
-  const VkResult result = (device.next.*kNext)(handle, arguments...);
-  if (result == VK_ERROR_DEVICE_LOST) say(Note::kDeviceLost);
-  if (result == VK_SUCCESS && runtime::recording()) collect(device);
-  return result;
+void begin_label(VkQueue handle, const VkDebugUtilsLabelEXT* label) {
+  Device& device = device_of(handle);
+  if (Queue* const* queue = device.queues_by_handle.find(handle)) {
+    guarded([&] { (*queue)->begin_label(label_text(*label)); });
+  }
+  if (const auto next = device.next.QueueBeginDebugUtilsLabelEXT) next(handle, label);
+}
+
+void end_label(VkQueue handle) {
+  Device& device = device_of(handle);
+  if (Queue* const* queue = device.queues_by_handle.find(handle)) {
+    guarded([&] { (*queue)->end_label(); });
+  }
+  if (const auto next = device.next.QueueEndDebugUtilsLabelEXT) next(handle);
 }
 
 }  // namespace
@@ -192,12 +163,8 @@ PFN_vkVoidFunction find_submit_hook(std::string_view name) {
   FRAMELENS_HOOK_TEMPLATE(QueueSubmit, queue_submit);
   FRAMELENS_HOOK_TEMPLATE(QueueSubmit2, queue_submit);
   FRAMELENS_HOOK_TEMPLATE(QueueSubmit2KHR, queue_submit);
-  FRAMELENS_HOOK_TEMPLATE(DeviceWaitIdle, wait);
-  FRAMELENS_HOOK_TEMPLATE(GetFenceStatus, wait);
-  FRAMELENS_HOOK_TEMPLATE(QueueWaitIdle, wait);
-  FRAMELENS_HOOK_TEMPLATE(WaitForFences, wait);
-  FRAMELENS_HOOK_TEMPLATE(WaitSemaphores, wait);
-  FRAMELENS_HOOK_TEMPLATE(WaitSemaphoresKHR, wait);
+  FRAMELENS_HOOK(QueueBeginDebugUtilsLabelEXT, begin_label);
+  FRAMELENS_HOOK(QueueEndDebugUtilsLabelEXT, end_label);
   return nullptr;
 }
 

@@ -1,0 +1,200 @@
+#include "ingame/vulkan/probes.h"
+
+#include "ingame/vulkan/device.h"
+#include "ingame/vulkan/hooks.h"
+
+namespace framelens::vulkan {
+namespace {
+
+using wire::GpuKind;
+
+// VK_RENDERING_CONTENTS_INLINE_BIT_KHR, which older headers lack.
+constexpr VkRenderingFlags kContentsInlineToo = 0x10;
+
+}  // namespace
+
+void record_isolation(const DeviceFunctions& next, VkCommandBuffer commands) {
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  next.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                          nullptr);
+}
+
+void Probes::inherit(const VkCommandBufferBeginInfo& info) {
+  const VkCommandBufferInheritanceInfo& from = *info.pInheritanceInfo;
+  game_counts_pixels_ = from.occlusionQueryEnable != VK_FALSE;
+  game_counts_statistics_ = from.pipelineStatistics != 0;
+  if ((info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) == 0) return;
+
+  recording_->note_pass_state(true);
+  pass_ = {.subpass = device_.objects.subpass(from.renderPass, from.subpass)};
+  const auto* rendering = find_in_chain<VkCommandBufferInheritanceRenderingInfo>(
+      from.pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+  if (from.renderPass == VK_NULL_HANDLE && rendering != nullptr) {
+    pass_->subpass = {views_in(rendering->viewMask),
+                      std::max<uint8_t>(static_cast<uint8_t>(rendering->rasterizationSamples), 1)};
+  }
+}
+
+// The pass's own timestamps go outside it, where they take one query even with multiview, and are
+// allowed even if its contents are secondary buffers.
+void Probes::begin_pass(const VkRenderPassBeginInfo& info, VkSubpassContents contents) {
+  begin_work(GpuKind::kPass, name_pass(device_.objects, info), false);
+  recording_->note_pass_state(true);
+  pass_ = {.handle = info.renderPass,
+           .subpass = device_.objects.subpass(info.renderPass, 0),
+           .takes_commands = contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS};
+}
+
+// The parts of a suspended pass make one span.
+void Probes::begin_pass(const VkRenderingInfo& info) {
+  if ((info.flags & VK_RENDERING_RESUMING_BIT) == 0) {
+    begin_work(GpuKind::kPass, name_pass(device_.objects, info), false);
+  }
+  recording_->note_pass_state(true);
+  pass_ = {
+      .subpass = device_.objects.subpass(info),
+      .takes_commands = (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) == 0 ||
+                        (info.flags & kContentsInlineToo) != 0,
+      .will_suspend = (info.flags & VK_RENDERING_SUSPENDING_BIT) != 0};
+}
+
+void Probes::begin_subpass(VkSubpassContents contents) {
+  stop_counting();
+  if (!pass_) return;
+  pass_->subpass = device_.objects.subpass(pass_->handle, ++pass_->index);
+  pass_->takes_commands = contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS;
+}
+
+void Probes::end_pass() {
+  const bool suspends = pass_ && pass_->will_suspend;
+  pass_.reset();
+  if (!suspends) end_work(GpuKind::kPass, false);
+}
+
+Mark Probes::timestamp(Mark::Type type, GpuKind kind) {
+  const Query query = pass_ ? query_inside_pass(QueryType::kTimestamp)
+                            : recording_->query_outside_pass(QueryType::kTimestamp);
+  if (query.slot) {
+    device_.next.CmdWriteTimestamp(commands_, kTimestampStage, query.pool, query.number);
+    if (device_.settings.isolated && !pass_) record_isolation(device_.next, commands_);
+  }
+  return {.type = type, .kind = kind, .inside_pass = in_pass(), .slot = query.slot};
+}
+
+void Probes::begin_work(GpuKind kind, const WorkName& name, bool may_compute) {
+  Mark mark = timestamp(Mark::Type::kStart, kind);
+  mark.named_by_game = name.by_game;
+  recording_->add(mark, name.text.view());
+  if (may_compute) counting_.statistics = begin_query(QueryType::kCompute);
+}
+
+void Probes::end_work(GpuKind kind, bool may_compute) {
+  const Query statistics = std::exchange(counting_, {}).statistics;
+  end_query(statistics);
+  Mark mark = timestamp(Mark::Type::kEnd, kind);
+  mark.may_compute = may_compute;
+  mark.statistics = statistics.slot;
+  recording_->add(mark);
+}
+
+Query Probes::query_inside_pass(QueryType type) {
+  if (!pass_ || !pass_->subpass) return {};
+  if (!pass_->takes_commands) {
+    say(Note::kLabelAmongSecondaries);
+    return {};
+  }
+  if (!recording_->allows_queries_inside_pass()) {
+    say(Note::kSimultaneousInPass);
+    return {};
+  }
+  // Even if recording stops, this buffer's submits now need the layer.
+  if (!device_.has_queries_to_reset.load(std::memory_order_relaxed)) {
+    device_.has_queries_to_reset = true;
+  }
+  return recording_->query_inside_pass(type, pass_->subpass->views);
+}
+
+Query Probes::begin_query(QueryType type) {
+  if (device_.settings.counting == wire::GpuCounting::kOff) return {};
+  const bool pixels = type == QueryType::kOcclusion;
+  if (!(pixels ? device_.counting.pixels : device_.counting.statistics)) {
+    say(pixels ? Note::kNoPreciseOcclusion : Note::kNoStatistics);
+    return {};
+  }
+  if (pixels ? game_counts_pixels_ : game_counts_statistics_) {
+    say(pixels ? Note::kGameCountsPixels : Note::kGameCountsStatistics);
+    return {};
+  }
+  const Query query =
+      type == QueryType::kCompute ? recording_->query_outside_pass(type) : query_inside_pass(type);
+  if (query.slot) {
+    device_.next.CmdBeginQuery(commands_, query.pool, query.number,
+                               pixels ? VkQueryControlFlags{VK_QUERY_CONTROL_PRECISE_BIT} : 0);
+  }
+  return query;
+}
+
+void Probes::end_query(const Query& query) {
+  if (query.slot) device_.next.CmdEndQuery(commands_, query.pool, query.number);
+}
+
+// Vulkan allows no statistics of the vertex stages while meshes are drawn.
+void Probes::start_counting(bool may_use_meshes) {
+  if (counting_.draws != 0 && !counting_.statistics.slot) return;
+  stop_counting();
+  counting_.occlusion = begin_query(QueryType::kOcclusion);
+  if (may_use_meshes) {
+    say(Note::kMeshStatistics);
+  } else {
+    counting_.statistics = begin_query(QueryType::kGraphics);
+  }
+}
+
+void Probes::stop_counting() {
+  const Counting ended = std::exchange(counting_, {});
+  end_query(ended.statistics);
+  end_query(ended.occlusion);
+  if (ended.draws == 0) return;
+  const Subpass subpass = pass_ ? pass_->subpass.value_or(Subpass{}) : Subpass{};
+  recording_->add({.type = Mark::Type::kDraws,
+                   .views = subpass.views,
+                   .samples = subpass.samples,
+                   .slot = ended.occlusion.slot,
+                   .statistics = ended.statistics.slot,
+                   .draws = ended.draws});
+}
+
+void Probes::begin_single_draw(bool may_use_meshes) {
+  begin_work(GpuKind::kDraw, name_draw(device_.objects, graphics_pipeline), false);
+  begin_draw(may_use_meshes);
+}
+
+void Probes::end_single_draw() {
+  stop_counting();
+  end_work(GpuKind::kDraw, false);
+}
+
+void Probes::begin_label(std::string_view name) {
+  recording_->add(label_mark(Mark::Type::kStart), name);
+}
+
+void Probes::end_label() { recording_->add(label_mark(Mark::Type::kEnd)); }
+
+// Until its first work, a buffer may be between the parts of a pass, where nothing is allowed.
+Mark Probes::label_mark(Mark::Type type) {
+  stop_counting();
+  if (pass_ || recording_->ends_in_pass() == false) return timestamp(type, GpuKind::kLabel);
+  return {.type = type, .kind = GpuKind::kLabel, .borrows_time = true};
+}
+
+void Probes::note_games_query(VkQueryType type, bool active) {
+  if (type != VK_QUERY_TYPE_OCCLUSION && type != VK_QUERY_TYPE_PIPELINE_STATISTICS) return;
+  stop_counting();
+  (type == VK_QUERY_TYPE_OCCLUSION ? game_counts_pixels_ : game_counts_statistics_) = active;
+}
+
+}  // namespace framelens::vulkan
