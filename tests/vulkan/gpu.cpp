@@ -1,5 +1,7 @@
 #include "gpu.h"
 
+#include <sys/mman.h>
+
 #include <array>
 #include <cstdio>
 #include <cstdlib>
@@ -20,6 +22,36 @@ constexpr VkPipelineStageFlags kAllStages = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 constexpr uint32_t kShader[] = {
 #include "mix.comp.inc"
 };
+
+// As awkward for a layer as a chain can be: it cannot be written, the core features come last, and
+// nothing can be read after its first structure.
+const void* read_only_chain(const VkPhysicalDeviceFeatures& features) {
+  struct Chain {
+    VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceVulkan11Features features11;
+    VkPhysicalDeviceVulkan12Features features12;
+    VkPhysicalDeviceVulkan13Features features13;
+  };
+  constexpr size_t kPage = 4096;
+  auto* pages = static_cast<std::byte*>(
+      mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  auto* chain = reinterpret_cast<Chain*>(pages + kPage - sizeof(Chain));
+  *chain = {{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, features},
+            {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+             .pNext = &chain->core,
+             .multiview = VK_TRUE},
+            {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+             .pNext = &chain->features11,
+             .drawIndirectCount = VK_TRUE,
+             .timelineSemaphore = VK_TRUE},
+            {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+             .pNext = &chain->features12,
+             .synchronization2 = VK_TRUE,
+             .dynamicRendering = VK_TRUE}};
+  mprotect(pages, kPage, PROT_READ);
+  mprotect(pages + kPage, kPage, PROT_NONE);
+  return &chain->features13;
+}
 
 }  // namespace
 
@@ -49,13 +81,13 @@ VkCommandBuffer end(VkCommandBuffer commands) {
   return commands;
 }
 
-Gpu::Gpu(bool presents) {
-  make_device(presents);
+Gpu::Gpu(bool presents, const VkPhysicalDeviceFeatures& features) {
+  make_device(presents, features);
   pool = make_pool();
   const VkFenceCreateInfo fence_info{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
   check(vkCreateFence(device, &fence_info, nullptr, &fence));
   make_buffer();
-  make_image();
+  image_ = make_image(kImageSize, VK_SAMPLE_COUNT_1_BIT, image_memory_, view_);
   make_passes();
   make_pipeline();
 }
@@ -80,7 +112,7 @@ Gpu::~Gpu() {
   vkDestroyInstance(instance, nullptr);
 }
 
-void Gpu::make_device(bool presents) {
+void Gpu::make_device(bool presents, const VkPhysicalDeviceFeatures& features) {
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .apiVersion = VK_API_VERSION_1_3};
   const std::array instance_extensions{"VK_EXT_debug_utils", "VK_KHR_surface",
@@ -93,29 +125,18 @@ void Gpu::make_device(bool presents) {
   uint32_t count = 1;
   check(vkEnumeratePhysicalDevices(instance, &count, &physical));
 
-  VkPhysicalDeviceVulkan11Features features11{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES, .multiview = VK_TRUE};
-  VkPhysicalDeviceVulkan12Features features12{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-      .pNext = &features11,
-      .timelineSemaphore = VK_TRUE};
-  const VkPhysicalDeviceVulkan13Features features13{
-      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-      .pNext = &features12,
-      .synchronization2 = VK_TRUE,
-      .dynamicRendering = VK_TRUE};
   const float priority = 1;
   const VkDeviceQueueCreateInfo queue_info{.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
                                            .queueCount = 1,
                                            .pQueuePriorities = &priority};
   const std::array extensions{"VK_KHR_create_renderpass2", "VK_KHR_device_group",
-                              "VK_KHR_dynamic_rendering", "VK_KHR_synchronization2",
-                              "VK_KHR_swapchain"};
+                              "VK_KHR_dynamic_rendering",  "VK_KHR_synchronization2",
+                              "VK_KHR_copy_commands2",     "VK_KHR_swapchain"};
   const VkDeviceCreateInfo device_info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                       .pNext = &features13,
+                                       .pNext = read_only_chain(features),
                                        .queueCreateInfoCount = 1,
                                        .pQueueCreateInfos = &queue_info,
-                                       .enabledExtensionCount = presents ? 5U : 4U,
+                                       .enabledExtensionCount = presents ? 6U : 5U,
                                        .ppEnabledExtensionNames = extensions.data()};
   check(vkCreateDevice(physical, &device_info, nullptr, &device));
   vkGetDeviceQueue(device, 0, 0, &queue);
@@ -135,11 +156,12 @@ VkDeviceMemory Gpu::allocate(const VkMemoryRequirements& needs, VkMemoryProperty
 }
 
 void Gpu::make_buffer() {
-  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                .size = kWords * 4,
-                                .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  const VkBufferCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = kWords * 4,
+      .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+               VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
+               VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   check(vkCreateBuffer(device, &info, nullptr, &buffer));
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(device, buffer, &needs);
@@ -153,34 +175,38 @@ void Gpu::make_buffer() {
   *arguments = {1, 1, 1};
 }
 
-void Gpu::make_image() {
+VkImage Gpu::make_image(uint32_t size, VkSampleCountFlagBits samples, VkDeviceMemory& memory,
+                        VkImageView& view) const {
   const VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                .imageType = VK_IMAGE_TYPE_2D,
                                .format = kFormat,
-                               .extent = {kImageSize, kImageSize, 1},
+                               .extent = {size, size, 1},
                                .mipLevels = 1,
                                .arrayLayers = kLayers,
-                               .samples = VK_SAMPLE_COUNT_1_BIT,
+                               .samples = samples,
                                .usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT |
                                         VK_IMAGE_USAGE_TRANSFER_SRC_BIT |
                                         VK_IMAGE_USAGE_TRANSFER_DST_BIT};
-  check(vkCreateImage(device, &info, nullptr, &image_));
+  VkImage image{};
+  check(vkCreateImage(device, &info, nullptr, &image));
   VkMemoryRequirements needs{};
-  vkGetImageMemoryRequirements(device, image_, &needs);
-  image_memory_ = allocate(needs, 0);
-  check(vkBindImageMemory(device, image_, image_memory_, 0));
-  const VkImageViewCreateInfo view{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                   .image = image_,
-                                   .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-                                   .format = kFormat,
-                                   .subresourceRange = kWholeImage};
-  check(vkCreateImageView(device, &view, nullptr, &view_));
+  vkGetImageMemoryRequirements(device, image, &needs);
+  memory = allocate(needs, 0);
+  check(vkBindImageMemory(device, image, memory, 0));
+  const VkImageViewCreateInfo view_info{.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                        .image = image,
+                                        .viewType = VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+                                        .format = kFormat,
+                                        .subresourceRange = kWholeImage};
+  check(vkCreateImageView(device, &view_info, nullptr, &view));
 
   VkCommandBuffer commands = begin();
-  transition(commands, image_, VK_IMAGE_LAYOUT_GENERAL);
-  vkCmdClearColorImage(commands, image_, VK_IMAGE_LAYOUT_GENERAL, &clear_.color, 1, &kWholeImage);
+  transition(commands, image, VK_IMAGE_LAYOUT_GENERAL);
+  const VkClearColorValue black{};
+  vkCmdClearColorImage(commands, image, VK_IMAGE_LAYOUT_GENERAL, &black, 1, &kWholeImage);
   barrier(commands);
   run({end(commands)});
+  return image;
 }
 
 void Gpu::make_passes() {
@@ -274,15 +300,20 @@ VkCommandBuffer Gpu::begin(VkCommandBufferUsageFlags usage, VkCommandPool from) 
 }
 
 VkCommandBuffer Gpu::begin_secondary(VkRenderPass inside) const {
+  VkCommandBufferUsageFlags usage = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT;
+  if (inside) usage |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+  return begin_secondary({VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, nullptr, inside},
+                         usage);
+}
+
+VkCommandBuffer Gpu::begin_secondary(const VkCommandBufferInheritanceInfo& inherited,
+                                     VkCommandBufferUsageFlags usage) const {
   const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
                                          pool, VK_COMMAND_BUFFER_LEVEL_SECONDARY, 1};
   VkCommandBuffer commands{};
   check(vkAllocateCommandBuffers(device, &info, &commands));
-  const VkCommandBufferInheritanceInfo inherited{VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
-                                                 nullptr, inside};
-  VkCommandBufferBeginInfo start{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                 VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, &inherited};
-  if (inside) start.flags |= VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT;
+  const VkCommandBufferBeginInfo start{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage,
+                                       &inherited};
   check(vkBeginCommandBuffer(commands, &start));
   return commands;
 }

@@ -18,16 +18,21 @@ struct Gpu {
   static constexpr uint32_t kImageSize = 64;
   static constexpr uint32_t kMostGroups = 1024;
 
-  explicit Gpu(bool presents = false);
+  explicit Gpu(bool presents = false, const VkPhysicalDeviceFeatures& features = {});
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();
 
+  // It is black, has two layers, and is in the general layout.
+  VkImage make_image(uint32_t size, VkSampleCountFlagBits samples, VkDeviceMemory& memory,
+                     VkImageView& view) const;
   VkCommandPool make_pool() const;
   // Allocates a buffer, from `pool` unless another is given, and begins it.
   VkCommandBuffer begin(VkCommandBufferUsageFlags usage = 0, VkCommandPool from = {}) const;
   // Begins a simultaneous-use secondary buffer, which continues `inside` if that is given.
   VkCommandBuffer begin_secondary(VkRenderPass inside = {}) const;
+  VkCommandBuffer begin_secondary(const VkCommandBufferInheritanceInfo& inherited,
+                                  VkCommandBufferUsageFlags usage) const;
   void submit(std::initializer_list<VkCommandBuffer> buffers, VkFence signalled = {}) const;
   void wait() const;  // For `fence`, which it resets.
   void run(std::initializer_list<VkCommandBuffer> buffers) const;
@@ -56,9 +61,8 @@ struct Gpu {
   VkDispatchIndirectCommand* arguments = nullptr;
 
  private:
-  void make_device(bool presents);
+  void make_device(bool presents, const VkPhysicalDeviceFeatures& features);
   void make_buffer();
-  void make_image();
   void make_passes();
   void make_pipeline();
   VkDeviceMemory allocate(const VkMemoryRequirements& needs, VkMemoryPropertyFlags flags) const;

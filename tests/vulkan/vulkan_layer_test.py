@@ -1,4 +1,4 @@
-"""The Vulkan layer, on real programs and on the workloads of workloads.cpp."""
+"""The Vulkan layer, on the workloads of workloads.cpp."""
 
 import re
 import shutil
@@ -43,7 +43,8 @@ def clears(widths):
 
 class LayerTest(support.TestCase):
     def record(self, *command, env=None, **options):
-        return super().record(*command, flags=["--no-samples"], env=env or environment(), **options)
+        return super().record(*command, flags=["--no-samples", "--no-self-test"],
+                              env=env or environment(), **options)
 
     def workload(self, name, lost=0, env=None):
         """Records a workload under validation, and checks what must hold for every one."""
@@ -169,29 +170,6 @@ class Endings(LayerTest):
         recorder.stdin.close()
         plain = run(WORKLOADS, "outlives", env=environment())
         self.assertEqual("waiting 1\n" + recorder.stdout.read(), plain.stdout)
-
-
-class RealPrograms(LayerTest):
-    def test_vkcube(self):
-        capture = self.record("vkcube", "--c", 200, "--present_mode", 0, env=validating())
-        self.assertEqual(findings(capture.recording), [])
-        frames = capture.rows("frames")
-        self.assertEqual([frame["index"] for frame in frames], list(range(200)))
-        self.assertTrue(all(frame["gpu_ns"] > 0 for frame in frames))
-        self.assertEqual(gpu_counts(capture, "pass"), {"500x500 B8G8R8A8_UNORM + D16_UNORM": 200})
-        sources = capture.sources()
-        self.assertEqual((sources["frames"]["lost"], sources["gpu"]["lost"]), (0, 0))
-
-    def test_ffmpeg_never_presents(self):
-        if not shutil.which("ffmpeg"):
-            self.skipTest("ffmpeg is not installed")
-        capture = self.record(
-            "ffmpeg", "-init_hw_device", "vulkan", "-f", "lavfi", "-i", "testsrc2=s=320x180", "-vf",
-            "format=yuv420p,hwupload,gblur_vulkan,hwdownload,format=yuv420p", "-frames:v", 5, "-f",
-            "null", "-")
-        self.assertEqual(list(gpu_counts(capture, "dispatch").values()), [5, 5])
-        self.assertEqual(capture.rows("frames"), [])
-        self.assertEqual(capture.sources()["gpu"]["lost"], 0)
 
 
 class Loading(LayerTest):

@@ -44,12 +44,22 @@ struct Batch {
     return std::atomic_ref(own_values[kFinishedFlag]).load(std::memory_order_acquire) != 0;
   }
 
-  // The values of a query. Null if there is none, or they were lost.
-  const uint64_t* values_of(const Run& run, Slot slot) const {
+  // A query's value at `index`, summed over `views`, of which a driver may give one the whole
+  // count. Nothing if there is no query, or its results were lost.
+  std::optional<uint64_t> value_of(const Run& run, Slot slot, size_t index = 0,
+                                   size_t views = 1) const {
     const uint64_t* values = slot ? results[run.first_result + slot.segment] : nullptr;
-    if (values == nullptr) return nullptr;
-    const QueryType type = run.recording->segments()[slot.segment].type;
-    return values + size_t{slot.index} * values_per_query(type);
+    if (values == nullptr) return std::nullopt;
+    const Segment& segment = run.recording->segments()[slot.segment];
+    const size_t stride = segment.stride();
+    values += slot.index * stride;
+    if (!segment.multiview) return values[index];
+    if (values[stride - 1] == 0) return std::nullopt;
+    uint64_t sum = 0;
+    for (size_t view = 0; view < views; ++view, values += stride) {
+      if (values[stride - 1] != 0) sum += values[index];
+    }
+    return sum;
   }
 
   Submit submit;

@@ -21,15 +21,6 @@ bool is_counted(GpuKind kind, GpuCount count) {
   return kind == GpuKind::kPass || kind == GpuKind::kDraw;
 }
 
-// Of the value at `index` in each of `views` queries. A driver may give one view the whole count.
-std::optional<uint64_t> sum_views(const uint64_t* values, size_t index, size_t stride,
-                                  size_t views) {
-  if (values == nullptr) return std::nullopt;
-  uint64_t sum = 0;
-  for (size_t view = 0; view < views; ++view) sum += values[view * stride + index];
-  return sum;
-}
-
 }  // namespace
 
 void BatchReader::report(const Batch& batch) {
@@ -84,7 +75,7 @@ void BatchReader::find_times(const Batch& batch, const gpu::Placement& placement
         label_is_empty = label_is_empty || mark.type == Mark::Type::kStart;
         time_ns = previous_ns;
       } else if (mark.type == Mark::Type::kStart || mark.type == Mark::Type::kEnd) {
-        if (const uint64_t* ticks = batch.values_of(run, mark.slot)) {
+        if (const std::optional<uint64_t> ticks = batch.value_of(run, mark.slot)) {
           time_ns = placement.to_ns(*ticks);
           if (!time_ns && !mark.inside_pass) say(Note::kImpossibleTimestamps);
         }
@@ -142,8 +133,7 @@ void BatchReader::take(const Batch& batch, const Batch::Run& run, const Mark& ma
       break;
     case Mark::Type::kEnd:
       if (mark.may_compute) {
-        add(GpuCount::kComputeInvocations,
-            sum_views(batch.values_of(run, mark.statistics), 0, 1, 1));
+        add(GpuCount::kComputeInvocations, batch.value_of(run, mark.statistics));
       }
       mark.kind == GpuKind::kLabel ? end_label(time_ns, flags) : end_work(mark, time_ns);
       break;
@@ -189,15 +179,14 @@ void BatchReader::end_label(Time time_ns, uint32_t flags) {
 
 void BatchReader::count_draws(const Batch& batch, const Batch::Run& run, const Mark& mark) {
   add(GpuCount::kDraws, mark.draws);
-  std::optional<uint64_t> pixels = sum_views(batch.values_of(run, mark.slot), 0, 1, mark.views);
+  std::optional<uint64_t> pixels = batch.value_of(run, mark.slot, 0, mark.views);
   if (pixels && mark.samples > 1) pixels = (*pixels + mark.samples / 2) / mark.samples;
   add(GpuCount::kPixels, pixels);
 
   constexpr size_t kStatistics = values_per_query(QueryType::kGraphics);
-  const uint64_t* statistics = batch.values_of(run, mark.statistics);
   for (size_t index = 0; index < kStatistics; ++index) {
     add(static_cast<GpuCount>(static_cast<size_t>(GpuCount::kVertices) + index),
-        sum_views(statistics, index, kStatistics, mark.views));
+        batch.value_of(run, mark.statistics, index, mark.views));
   }
 }
 

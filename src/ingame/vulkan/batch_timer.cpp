@@ -66,7 +66,7 @@ bool BatchTimer::record_start(std::span<const BatchEntry> entries) {
                            own_queries_->first + Batch::kStart);
     // A software driver runs one batch at a time anyway, and would take the timestamp late.
     if (device_.settings.isolated || device_.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
-      record_isolation(next, commands);
+      device_.blocks->record_full_barrier(commands);
     }
   }
   return next.EndCommandBuffer(commands) == VK_SUCCESS;

@@ -142,11 +142,23 @@ void BlockPool::record_copy(VkCommandBuffer commands, const Segment& source,
                               source.values() * sizeof(uint64_t)};
     next_.CmdCopyBuffer(commands, source.saved->buffer, target.buffer, 1, &region);
   } else {
+    if (source.multiview) record_full_barrier(commands);
     next_.CmdCopyQueryPoolResults(
         commands, source.queries->pool, source.queries->first + source.first, source.count,
-        target.buffer, target.offset_of(first), values_per_query(source.type) * sizeof(uint64_t),
-        VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+        target.buffer, target.offset_of(first), source.stride() * sizeof(uint64_t),
+        VK_QUERY_RESULT_64_BIT |
+            (source.multiview ? VK_QUERY_RESULT_WITH_AVAILABILITY_BIT : VK_QUERY_RESULT_WAIT_BIT));
   }
+}
+
+void BlockPool::record_full_barrier(VkCommandBuffer commands) const {
+  const VkMemoryBarrier barrier{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
+  next_.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+                           VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, nullptr, 0,
+                           nullptr);
 }
 
 void BlockPool::record_barrier(VkCommandBuffer commands) const {

@@ -33,7 +33,7 @@ struct QueryBlock {
 // 64-bit values that the GPU writes and the CPU reads.
 struct ValueBlock {
   static constexpr uint32_t kSize = 256;
-  static_assert(kSize >= QueryBlock::kSize * values_per_query(QueryType::kGraphics));
+  static_assert(kSize >= QueryBlock::kSize * (values_per_query(QueryType::kGraphics) + 1));
 
   VkDeviceSize offset_of(uint32_t index) const { return (first + index) * sizeof(uint64_t); }
 
@@ -83,7 +83,8 @@ using ValueLease = FreeList<ValueBlock>::Lease;
 // The results of queries that lie side by side. Both pointers are null if the queries were
 // overwritten before they could be saved.
 struct Segment {
-  uint32_t values() const { return count * values_per_query(type); }
+  uint32_t stride() const { return values_per_query(type) + (multiview ? 1 : 0); }
+  uint32_t values() const { return count * stride(); }
 
   const QueryBlock* queries;
   const ValueBlock* saved;  // They have been copied to its start.
@@ -91,6 +92,9 @@ struct Segment {
   uint32_t count;
   QueryType type;
   bool needs_reset;  // By whoever runs its command buffer, before every run.
+  // Old drivers and validation layers take the further queries of a multiview pass for unwritten.
+  // So that nothing waits for those, each query's values are followed by its availability.
+  bool multiview;
 };
 
 // Any thread may use it. It must outlive its leases.
@@ -110,6 +114,9 @@ class BlockPool {
   // every query has been written, so all of them must come earlier on the queue.
   void record_copy(VkCommandBuffer commands, const Segment& source, const ValueBlock& target,
                    uint32_t first) const;
+
+  // Nothing after it starts until everything before it has finished.
+  void record_full_barrier(VkCommandBuffer commands) const;
 
   // Records a barrier between earlier copies and later copies, or reads by the CPU.
   void record_barrier(VkCommandBuffer commands) const;

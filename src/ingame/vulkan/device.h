@@ -58,6 +58,7 @@ struct Device {
   std::vector<Family> families;
   wire::GpuSettings settings;
   CountingFeatures counting;
+  bool can_reset_queries = true;  // On every queue, before a batch.
 
   std::unique_ptr<BlockPool> blocks;  // Outlives the members below, which hold its leases.
   std::vector<std::unique_ptr<Queue>> queues;

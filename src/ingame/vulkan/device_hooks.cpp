@@ -105,6 +105,7 @@ void set_up(Device& device, VkPhysicalDevice physical, const VkDeviceCreateInfo&
     for (uint32_t index = 0; index < queues.queueCount; ++index) {
       device.queues.push_back(std::make_unique<Queue>(
           device, Queue::Address{queues.queueFamilyIndex, index, queues.flags}));
+      device.can_reset_queries &= device.queues.back()->set_up();
     }
   }
   devices.insert(device.handle, &device);

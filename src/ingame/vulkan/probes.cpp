@@ -13,16 +13,6 @@ constexpr VkRenderingFlags kContentsInlineToo = 0x10;
 
 }  // namespace
 
-void record_isolation(const DeviceFunctions& next, VkCommandBuffer commands) {
-  const VkMemoryBarrier barrier{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-      .srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-      .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT};
-  next.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 1, &barrier, 0, nullptr, 0,
-                          nullptr);
-}
-
 void Probes::inherit(const VkCommandBufferBeginInfo& info) {
   const VkCommandBufferInheritanceInfo& from = *info.pInheritanceInfo;
   game_counts_pixels_ = from.occlusionQueryEnable != VK_FALSE;
@@ -80,7 +70,9 @@ Mark Probes::timestamp(Mark::Type type, GpuKind kind) {
                             : recording_->query_outside_pass(QueryType::kTimestamp);
   if (query.slot) {
     device_.next.CmdWriteTimestamp(commands_, kTimestampStage, query.pool, query.number);
-    if (device_.settings.isolated && !pass_) record_isolation(device_.next, commands_);
+    // It goes after, since a driver that defers its work takes the timestamp only when made to
+    // finish.
+    if (device_.settings.isolated && !pass_) device_.blocks->record_full_barrier(commands_);
   }
   return {.type = type, .kind = kind, .inside_pass = in_pass(), .slot = query.slot};
 }
@@ -102,7 +94,7 @@ void Probes::end_work(GpuKind kind, bool may_compute) {
 }
 
 Query Probes::query_inside_pass(QueryType type) {
-  if (!pass_ || !pass_->subpass) return {};
+  if (!pass_ || !pass_->subpass || !device_.can_reset_queries) return {};
   if (!pass_->takes_commands) {
     say(Note::kLabelAmongSecondaries);
     return {};

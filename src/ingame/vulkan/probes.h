@@ -20,10 +20,6 @@ struct Device;
 // thus counted once, and the spans of a queue add up.
 inline constexpr VkPipelineStageFlagBits kTimestampStage = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT;
 
-// Nothing after it starts until everything before it has finished. It goes after a timestamp, since
-// a driver that defers its work takes the timestamp only when it is made to finish.
-void record_isolation(const DeviceFunctions& next, VkCommandBuffer commands);
-
 // A function that begins something is called before the game's command, and one that ends something
 // after it, unless it says otherwise.
 class Probes {

@@ -114,6 +114,18 @@ Queue::Queue(Device& device, Address address)
                device.properties.limits.timestampPeriod},
               device.settings.counting != wire::GpuCounting::kOff) {}
 
+bool Queue::set_up() {
+  if (device_.families[address_.family].obstacle) return true;
+  const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+                                     .queueFamilyIndex = address_.family};
+  VkCommandPool made = VK_NULL_HANDLE;
+  if (device_.next.CreateCommandPool(device_.handle, &info, nullptr, &made) != VK_SUCCESS)
+    return false;
+  pool_ = made;
+  return true;
+}
+
 // Batches in flight share the list, so each change makes a new one.
 void Queue::begin_label(std::string_view name) {
   const std::lock_guard lock(submit_mutex_);
@@ -156,17 +168,7 @@ std::unique_ptr<BatchTimer> Queue::take_timer() {
     free_timers_.pop_back();
     return timer;
   }
-  if (pool_ == VK_NULL_HANDLE) {
-    const VkCommandPoolCreateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
-                                       .queueFamilyIndex = address_.family};
-    VkCommandPool made = VK_NULL_HANDLE;
-    if (device_.next.CreateCommandPool(device_.handle, &info, nullptr, &made) != VK_SUCCESS) {
-      return nullptr;
-    }
-    pool_ = made;
-  }
-  return std::make_unique<BatchTimer>(device_, pool_);
+  return pool_ != VK_NULL_HANDLE ? std::make_unique<BatchTimer>(device_, pool_) : nullptr;
 }
 
 void Queue::recycle() {

@@ -56,6 +56,9 @@ class Queue {
 
   const Address& address() const { return address_; }
 
+  // Makes what the layer needs to add command buffers. Returns false if memory ran out.
+  bool set_up();
+
   void begin_label(std::string_view name);
   void end_label();
 

@@ -22,7 +22,8 @@ Query Recording::query_outside_pass(QueryType type) {
 }
 
 Query Recording::query_inside_pass(QueryType type, uint32_t views) {
-  return take_query(inside_passes_[static_cast<size_t>(type)], type, views, true);
+  auto& cursors = views > 1 ? inside_multiview_passes_ : inside_passes_;
+  return take_query(cursors[static_cast<size_t>(type)], type, views, true);
 }
 
 Query Recording::take_query(Cursor& cursor, QueryType type, uint32_t count, bool inside_pass) {
@@ -30,7 +31,8 @@ Query Recording::take_query(Cursor& cursor, QueryType type, uint32_t count, bool
     QueryLease lease = pool_.take_queries(type);
     if (!lease) return {};
     const QueryBlock* block = query_blocks_.emplace_back(std::move(lease)).get();
-    segments_.push_back({.queries = block, .type = type, .needs_reset = inside_pass});
+    segments_.push_back(
+        {.queries = block, .type = type, .needs_reset = inside_pass, .multiview = count > 1});
     cursor = {.block = block, .segment = static_cast<uint32_t>(segments_.size() - 1)};
     needs_reset_ |= inside_pass;
     if (!inside_pass) pool_.record_reset(commands_, {.queries = block, .count = QueryBlock::kSize});
@@ -91,7 +93,10 @@ void Recording::save_from(const Recording& secondary) {
       pool_.record_barrier(commands_);
       pool_.record_copy(commands_, segment, *block, 0);
     }
-    segment = {.saved = block, .count = segment.count, .type = segment.type};
+    segment = {.saved = block,
+               .count = segment.count,
+               .type = segment.type,
+               .multiview = segment.multiview};
   }
 }
 

@@ -136,6 +136,7 @@ class Recording {
   std::vector<std::shared_ptr<const Recording>> secondaries_;
   std::array<Cursor, kQueryTypes> outside_passes_;
   std::array<Cursor, kQueryTypes> inside_passes_;
+  std::array<Cursor, kQueryTypes> inside_multiview_passes_;
 
   std::vector<Segment> segments_;
   std::vector<Mark> marks_;

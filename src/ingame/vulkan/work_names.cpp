@@ -8,7 +8,7 @@ namespace framelens::vulkan {
 namespace {
 
 void use_given_name(WorkName& name, const Objects::Named& object) {
-  if (name.by_game || object.given_name.empty()) return;
+  if (object.given_name.empty()) return;
   name.text.cut_to(0);
   name.text << object.given_name;
   name.by_game = true;
@@ -64,12 +64,13 @@ WorkName plain_name(std::string_view text) {
 WorkName name_pass(Objects& objects, const VkRenderPassBeginInfo& info) {
   WorkName name;
   name.text << info.renderArea.extent.width << "x" << info.renderArea.extent.height;
-  objects.passes.visit(info.renderPass, [&](const Objects::Pass& pass) {
-    name.text << pass.formats;
-    use_given_name(name, pass);
-  });
+  const size_t size_only = name.text.size();
   objects.framebuffers.visit(info.framebuffer, [&](const Objects::Named& framebuffer) {
-    use_given_name(name, framebuffer);
+    if (!framebuffer.given_name.empty()) name.text << " " << framebuffer.given_name;
+  });
+  objects.passes.visit(info.renderPass, [&](const Objects::Pass& pass) {
+    if (name.text.size() == size_only) name.text << pass.formats;
+    use_given_name(name, pass);
   });
   return name;
 }
@@ -112,11 +113,8 @@ WorkName name_transfer(Objects& objects, std::string_view verb, VkImage image) {
   WorkName name;
   name.text << verb << " ";
   const bool known = objects.images.visit(image, [&](const Objects::Image& found) {
-    name.by_game = !found.given_name.empty();
-    if (name.by_game) {
-      name.text << found.given_name;
-      return;
-    }
+    name.text << found.given_name;
+    if (!found.given_name.empty()) return;
     name.text << found.extent.width << "x" << found.extent.height;
     if (found.extent.depth > 1) name.text << "x" << found.extent.depth;
     add_format(name.text << " ", found.format);
@@ -129,9 +127,8 @@ WorkName name_transfer(Objects& objects, std::string_view verb, VkBuffer buffer)
   WorkName name;
   name.text << verb << " ";
   const bool known = objects.buffers.visit(buffer, [&](const Objects::Buffer& found) {
-    name.by_game = !found.given_name.empty();
     name.text << found.given_name;
-    if (!name.by_game) add_size_class(name.text, found.size);
+    if (found.given_name.empty()) add_size_class(name.text, found.size);
   });
   if (!known) name.text << "buffer";
   return name;

@@ -1,5 +1,5 @@
 // Names for GPU work, which stay the same from frame to frame and from run to run. The game's name
-// for the render pass, the framebuffer or the pipeline replaces these:
+// for a render pass or a pipeline replaces all of it, and for anything else that thing's part:
 //
 //   1280x720 B8G8R8A8_SRGB + D16_UNORM   a pass's size and attachments
 //   shader 5f3a09c1 40x23x1              a dispatch's SPIR-V hash and group counts

@@ -1,0 +1,96 @@
+"""The Vulkan layer on programs that were not written for it."""
+
+import re
+import shutil
+
+import support
+from support import run
+from vulkan_support import environment, findings, gpu_counts, validating
+
+MPV = ("mpv", "--no-config", "--vo=gpu-next", "--gpu-api=vulkan", "--gpu-context=x11vk", "--untimed",
+       "--ao=null", "--osd-level=0")
+BLUR = ("ffmpeg", "-v", "error", "-init_hw_device", "vulkan", "-f", "lavfi", "-i", "testsrc2=s=320x180",
+        "-vf", "format=yuv420p,hwupload,gblur_vulkan,hwdownload,format=yuv420p", "-frames:v", 5, "-f",
+        "framemd5", "-")
+
+
+def device_name():
+    return re.search(r"deviceName\s*= (.*)", run("vulkaninfo", "--summary", env=environment()).stdout)[1]
+
+
+class RealPrograms(support.TestCase):
+    def record(self, *command, flags=(), env=None, **options):
+        if not shutil.which(command[0]):
+            self.skipTest(f"{command[0]} is not installed")
+        capture = super().record(*command, flags=["--no-samples", "--no-self-test", *flags],
+                                 env=env or environment(), **options)
+        self.assertEqual(capture.sources()["frames"]["lost"], 0)
+        return capture
+
+    def test_vkcube(self):
+        capture = self.record("vkcube", "--c", 200, "--present_mode", 0, env=validating())
+        self.assertEqual(findings(capture.recording), [])
+        frames = capture.rows("frames")
+        self.assertEqual([frame["index"] for frame in frames], list(range(200)))
+        self.assertTrue(all(frame["gpu_ns"] > 0 for frame in frames))
+        self.assertEqual(gpu_counts(capture, "pass"), {"500x500 B8G8R8A8_UNORM + D16_UNORM": 200})
+        self.assertEqual(capture.sources()["gpu"]["lost"], 0)
+        zones = capture.zones()
+        for name in ("vkAcquireNextImageKHR", "vkQueuePresentKHR"):
+            self.assertEqual(zones[name]["count"], 200)
+
+    def test_vkcube_shows_its_labels(self):
+        for mode in ("passes", "isolated"):
+            capture = self.record("vkcube", "--c", 20, "--present_mode", 0, "--validate",
+                                  flags=["--gpu", mode], env=validating())
+            self.assertEqual(findings(capture.recording), [])
+            draw = next(row for row in capture.rows("gpu") if row["name"] == "ActualDraw")
+            self.assertEqual((draw["labels"], draw["count"], draw["primitives"]),
+                             ("DrawBegin / InsideRenderPass", 20, 20 * 12))
+
+    def test_ffmpeg_never_presents_and_computes_the_same(self):
+        for mode in ("passes", "isolated"):
+            capture = self.record(*BLUR, flags=["--gpu", mode])
+            self.assertEqual(list(gpu_counts(capture, "dispatch").values()), [5, 5])
+            self.assertEqual(capture.rows("frames"), [])
+            self.assertEqual(capture.sources()["gpu"]["lost"], 0)
+            self.assertEqual(capture.recording.stdout, run(*BLUR, env=environment()).stdout)
+
+    def test_mpv_shows_its_labels(self):
+        capture = self.record(*MPV, f"--vulkan-device={device_name()}", "--frames=30",
+                              "av://lavfi:testsrc2=s=640x360")
+        self.assertEqual(len(capture.rows("frames")), 30)
+        shown = next(row for row in capture.rows("gpu") if row["name"] == "vk_pass_run")
+        self.assertEqual((shown["kind"], shown["count"], shown["pixels"]), ("label", 30, 30 * 640 * 360))
+        self.assertEqual(gpu_counts(capture, "label")["vk_tex_upload"], 90)
+
+    def test_mpv_renders_the_same_picture(self):
+        script = self.folder / "shoot.lua"
+        script.write_text("""mp.register_event("playback-restart", function()
+            mp.commandv("screenshot-to-file", os.getenv("PICTURE"), "window")
+            mp.command("quit")
+        end)""")
+        command = (*MPV, f"--vulkan-device={device_name()}", "--pause", f"--script={script}",
+                   "--scale=ewa_lanczos", "--geometry=500x300", "av://lavfi:testsrc2=s=320x180")
+        run(*command, env=environment(PICTURE=str(self.folder / "plain.png")))
+        for flags in ([], ["--gpu", "isolated", "--gpu-counts", "draws"]):
+            picture = self.folder / f"recorded{len(flags)}.png"
+            self.record(*command, flags=flags, env=environment(PICTURE=str(picture)))
+            self.assertEqual(picture.read_bytes(), (self.folder / "plain.png").read_bytes())
+
+    def test_direct3d_12_through_vkd3d(self):
+        """Mesa's overlay layer, beneath ours, writes a line for each frame after the first."""
+        log = self.folder / "overlay.csv"
+        capture = self.record(
+            "timeout", 4, "vkd3d-gears", status=124,
+            env=environment(VK_INSTANCE_LAYERS="VK_LAYER_MESA_overlay",
+                            VK_LAYER_MESA_OVERLAY_CONFIG=f"no_display,fps_sampling_period=0,frame,output_file={log}"))
+        frames = len(capture.rows("frames"))
+        self.assertGreater(frames, 0)
+        # The signal may fall between the two layers' notes of one frame.
+        self.assertAlmostEqual(frames, len(log.read_text().splitlines()), delta=1)
+        self.assertGreater(sum(row["pixels"] for row in capture.rows("gpu") if row["kind"] == "pass"), 0)
+
+
+if __name__ == "__main__":
+    support.main()
