@@ -186,6 +186,17 @@ Owned<VkFramebuffer> Gpu::make_framebuffer(VkRenderPass pass, VkExtent2D size,
                .layers = 1});
 }
 
+Owned<FramelensMilestones*> Gpu::make_milestones() const {
+  const FramelensVulkanQueue queue{.size = sizeof(queue),
+                                   .loader = vkGetInstanceProcAddr,
+                                   .instance = instance_.get(),
+                                   .physical_device = physical_device_,
+                                   .device = device(),
+                                   .family = queue_family_};
+  return {framelens_milestones_create_vulkan(&queue, nullptr, nullptr),
+          framelens_milestones_destroy};
+}
+
 void Gpu::set_name(VkObjectType type, const void* object, const char* name) const {
   const VkDebugUtilsObjectNameInfoEXT info{
       .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,

@@ -2,6 +2,7 @@
 // std::runtime_error.
 #pragma once
 
+#include <framelens/milestones.h>
 #include <vulkan/vulkan_core.h>
 
 #include <functional>
@@ -73,6 +74,7 @@ class Gpu {
   Owned<VkImageView> make_view(VkImage image, VkFormat format) const;
   Owned<VkFramebuffer> make_framebuffer(VkRenderPass pass, VkExtent2D size,
                                         std::initializer_list<VkImageView> views) const;
+  Owned<FramelensMilestones*> make_milestones() const;  // It may be null, which does no harm.
 
   // framelens calls GPU work by these names. Without VK_EXT_debug_utils they do nothing.
   void set_name(VkObjectType type, const void* object, const char* name) const;

@@ -2,7 +2,7 @@
 //
 //   framelens record -- framelens-example
 //
-// Every FRAMELENS_ line is optional. Without them a capture still has frames, GPU work and samples.
+// Every use of the SDK is optional. Without them a capture still has frames, GPU work and samples.
 #include <framelens/framelens.h>
 
 #include <charconv>

@@ -171,6 +171,7 @@ void Renderer::draw(std::span<const Box> boxes, float time_s) {
   }
   record(frame, *target, time_s);
   submit(frame, *target);
+  framelens_milestones_collect(milestones_.get());
   screen_->swapchain.present(*target);
 }
 
@@ -189,12 +190,15 @@ void Renderer::record(const Frame& frame, const Swapchain::Target& target, float
     vkCmdBindDescriptorSets(commands, point, layout, 0, 1, &descriptors_, 0, nullptr);
   }
 
+  framelens_milestones_begin_frame(milestones_.get(), commands);
   record_sparks(commands);
+  mark(commands, "sparks moved");
 
   begin_pass(commands, passes_.shadow_pass.get(), shadow_framebuffer_.get(), kShadowSize,
              {kFarthest});
   draw_instances(commands, passes_.cast_shadows, kVerticesPerBox, frame.boxes, frame.box_count);
   vkCmdEndRenderPass(commands);
+  mark(commands, "shadows cast");
 
   begin_pass(commands, passes_.scene_pass.get(), screen_->framebuffer.get(), size,
              {kTransparent, kFarthest});
@@ -205,12 +209,19 @@ void Renderer::record(const Frame& frame, const Swapchain::Target& target, float
   draw_instances(commands, passes_.draw_sparks, 3, sparks_, kSparkCount);
   gpu_.end_label(commands);
   vkCmdEndRenderPass(commands);
+  mark(commands, "scene lit");
 
   begin_pass(commands, passes_.post_pass.get(), target.framebuffer.get(), size, {kTransparent});
   vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, passes_.tone_map.get());
   vkCmdDraw(commands, 3, 1, 0, 0);
   vkCmdEndRenderPass(commands);
+  mark(commands, "image ready");
+  framelens_milestones_end_frame(milestones_.get(), commands);
   check(vkEndCommandBuffer(commands), "record commands");
+}
+
+void Renderer::mark(VkCommandBuffer commands, const char* name) const {
+  framelens_milestones_mark(milestones_.get(), commands, FRAMELENS_OUTSIDE_PASS, name);
 }
 
 // The sparks move after the last frame has drawn them, and before this one does.

@@ -51,10 +51,12 @@ class Renderer {
 
   void record(const Frame& frame, const Swapchain::Target& target, float time_s) const;
   void record_sparks(VkCommandBuffer commands) const;
+  void mark(VkCommandBuffer commands, const char* name) const;
   void submit(const Frame& frame, const Swapchain::Target& target) const;
 
   const Window& window_;
   Gpu gpu_;
+  Owned<FramelensMilestones*> milestones_ = gpu_.make_milestones();
   Passes passes_;
   Buffer sparks_;
   Image shadow_map_;
