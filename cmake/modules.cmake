@@ -49,10 +49,12 @@ function(framelens_injected_library target exports)
     LINKER:--version-script=${exports},--gc-sections,--as-needed,-z,nodelete,-z,now)
 endfunction()
 
-# Adds tests/NAME_test.py, which drives the built command as a user would.
+# Adds tests/NAME_test.py, which drives the built command as a user would. It finds the drivers
+# tested already, by tests/selftest/fill_cache.py.
 function(framelens_end_to_end_test name)
   add_test(NAME e2e.${name}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.py)
-  set_tests_properties(e2e.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(e2e.${name} PROPERTIES SKIP_RETURN_CODE 77
+    FIXTURES_REQUIRED tested_drivers ENVIRONMENT
     "FRAMELENS_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests")
 endfunction()

@@ -56,6 +56,7 @@ class Usage(support.TestCase):
         sampled = self.record(program("hot_loop")).sources()["samples"]["records"] > 0
         self.assertEqual(states["samples"] != "missing", sampled)
         self.assertEqual(states["vulkan"], "ok")
+        self.assertIn("gpu timing", states)
         without_driver = run("env", "VK_ICD_FILENAMES=/no/such", "VK_DRIVER_FILES=/no/such", FRAMELENS, "doctor")
         self.assertRegex(without_driver.stdout, r"vulkan +missing .*install")
 

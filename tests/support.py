@@ -17,6 +17,10 @@ BUILD = Path(os.environ.get("FRAMELENS_BUILD", SOURCE / "build/release"))
 FRAMELENS = BUILD / "bin/framelens"
 TIMEOUT_S = 240
 
+# The tests share their driver self-tests with each other, and not with the user.
+CACHE_HOME = BUILD.resolve() / "tests/cache"
+os.environ["XDG_CACHE_HOME"] = str(CACHE_HOME)
+
 
 def program(name):
     """A program built from tests/programs."""

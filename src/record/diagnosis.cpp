@@ -8,9 +8,10 @@
 #include "base/text.h"
 #include "binary/symbolizer.h"
 #include "record/game_process.h"
-#include "record/gpu/vulkan_probe.h"
+#include "record/gpu/gpu_diagnosis.h"
 #include "record/perf_events.h"
 #include "record/session_socket.h"
+#include "record/status_line.h"
 #include "record/tick_clock.h"
 
 namespace framelens::record {
@@ -87,10 +88,15 @@ Finding check_display(Environment& environment) {
 
 }  // namespace
 
-std::vector<Finding> diagnose() {
+std::vector<Finding> diagnose(bool retest) {
   std::vector<Finding> findings{check_zones()};
   check_perf_events(findings);
-  for (Finding& finding : probe_vulkan()) findings.push_back(std::move(finding));
+  StatusLine status;
+  const SelfTestConsole console{[&status](const std::string& text) { status.show(text); },
+                                [] { return false; }};
+  for (Finding& finding : diagnose_gpus(retest ? Stored::kReplace : Stored::kUse, console)) {
+    findings.push_back(std::move(finding));
+  }
   Environment environment = current_environment();
   findings.push_back(check_symbols(environment));
   findings.push_back(check_display(environment));

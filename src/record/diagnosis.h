@@ -14,7 +14,7 @@ struct Finding {
   std::string text;  // With the remedy, unless all is well.
 };
 
-// Needs this process to have one thread.
-std::vector<Finding> diagnose();
+// Needs this process to have one thread. `retest` sets the stored self-tests of GPU drivers aside.
+std::vector<Finding> diagnose(bool retest);
 
 }  // namespace framelens::record

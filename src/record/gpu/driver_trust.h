@@ -1,41 +1,37 @@
 // Adds to a capture what the self-test says of each driver that the game used.
 #pragma once
 
-#include <functional>
-#include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "capture/batch.h"
-#include "capture/gpu_vocabulary.h"
-#include "record/gpu/vulkan_environment.h"
+#include "record/gpu/self_test.h"
 
 namespace framelens::record {
 
 // For the thread that drains the rings.
 class DriverTrust {
  public:
-  // How a self-test that is under way talks to the user.
-  struct Console {
-    std::function<void(const std::string& status)> show;
-    std::function<bool()> interrupted;
-  };
+  using Console = SelfTestConsole;
 
   explicit DriverTrust(capture::Batch& batch) : batch_(batch) {}
 
-  // `variables` are those of the game's environment that chose the driver.
+  // Adds the stored results at once, so that they outlive a recorder that is killed. `variables`
+  // are those of the game's environment that chose the driver.
   void saw(std::string_view driver, capture::GpuApi api, Environment variables);
 
-  // Tests the drivers that have no stored results. Call it when recording has stopped.
+  // Tests the drivers that lack stored results. Call it when recording has stopped. What goes wrong
+  // becomes a remark in the capture.
   void test_new_drivers(const Console& console);
 
  private:
-  struct Driver {
-    capture::GpuApi api;
-    Environment variables;
-  };
+  void add_results(std::string_view driver, const SelfTestResults& results);
+  void remark(const std::string& text);
 
   capture::Batch& batch_;
-  std::map<std::string, Driver> drivers_;
+  std::set<std::string, std::less<>> seen_;
+  std::vector<Driver> untested_;
 };
 
 }  // namespace framelens::record

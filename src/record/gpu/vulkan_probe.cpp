@@ -11,6 +11,7 @@
 
 #include "base/process.h"
 #include "base/text.h"
+#include "ingame/gpu/driver_key.h"
 #include "record/game_process.h"
 
 namespace framelens::record {
@@ -38,7 +39,7 @@ struct Instance {
   VkInstance handle = nullptr;
 };
 
-Finding describe_device(const Instance& instance, VkPhysicalDevice device) {
+VulkanProbe::Device describe_device(const Instance& instance, VkPhysicalDevice device) {
   VkPhysicalDeviceProperties properties{};
   instance.get<PFN_vkGetPhysicalDeviceProperties>("vkGetPhysicalDeviceProperties")(device,
                                                                                    &properties);
@@ -50,30 +51,15 @@ Finding describe_device(const Instance& instance, VkPhysicalDevice device) {
     instance.get<PFN_vkEnumerateDeviceExtensionProperties>("vkEnumerateDeviceExtensionProperties")(
         device, nullptr, list...);
   });
-  const std::string name = properties.deviceName;
-  if (std::none_of(families.begin(), families.end(),
-                   [](const auto& family) { return family.timestampValidBits > 0; })) {
-    return {"gpu timing", Health::kMissing,
-            name + " has no timestamps, so only its frames are recorded"};
-  }
-  if (properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
-    return {"gpu timing", Health::kLimited,
-            name +
-                " is a software driver: counts are exact, but time may be charged to a "
-                "neighbouring pass"};
-  }
-  if (std::none_of(extensions.begin(), extensions.end(), [](const auto& extension) {
-        return std::string_view(extension.extensionName).ends_with("_calibrated_timestamps");
-      })) {
-    return {"gpu timing", Health::kLimited,
-            name +
-                " lacks calibrated timestamps, so its work is placed on the CPU's clock by "
-                "estimate; a newer driver may have them"};
-  }
-  return {"gpu timing", Health::kOk, name + " has calibrated timestamps"};
+  return {std::string(gpu::vulkan_driver_key(properties).view()), printable(properties.deviceName),
+          std::ranges::any_of(families,
+                              [](const auto& family) { return family.timestampValidBits > 0; }),
+          std::ranges::any_of(extensions, [](const auto& extension) {
+            return std::string_view(extension.extensionName).ends_with("_calibrated_timestamps");
+          })};
 }
 
-std::vector<Finding> probe_here() {
+VulkanProbe probe_here() {
   Environment environment = current_environment();
   const std::string prefix = install_prefix();
   const Status enabled = enable_vulkan_layer(prefix, environment);
@@ -104,21 +90,48 @@ std::vector<Finding> probe_here() {
       std::any_of(mappings.begin(), mappings.end(), [&](const MemoryMapping& mapping) {
         return mapping.path.starts_with(prefix + "/lib/framelens/");
       });
-  std::vector<Finding> findings{{"vulkan", Health::kOk, "the loader takes the framelens layer"}};
+  VulkanProbe probe{{"vulkan", Health::kOk, "the loader takes the framelens layer"}};
   if (!enabled) {
-    findings[0] = {"vulkan", Health::kMissing, enabled.error().message};
+    probe.loader = {"vulkan", Health::kMissing, enabled.error().message};
   } else if (!loaded) {
-    findings[0] = {
+    probe.loader = {
         "vulkan", Health::kMissing,
         "the loader did not take the framelens layer: run with VK_LOADER_DEBUG=layer to see why"};
   }
-  for (VkPhysicalDevice device : devices) findings.push_back(describe_device(instance, device));
-  return findings;
+  for (VkPhysicalDevice device : devices)
+    probe.devices.push_back(describe_device(instance, device));
+  return probe;
+}
+
+std::string lines_of(const VulkanProbe& probe) {
+  std::string text =
+      fmt::format("{}\t{}\n", static_cast<int>(probe.loader.health), printable(probe.loader.text));
+  for (const VulkanProbe::Device& device : probe.devices) {
+    text += fmt::format("{}\t{:d}\t{:d}\t{}\n", device.name, device.has_timestamps,
+                        device.calibrated, device.key);
+  }
+  return text;
+}
+
+VulkanProbe from_lines(std::string_view text) {
+  VulkanProbe probe{{"vulkan", Health::kMissing,
+                     "a driver or layer crashed or hung: see whether vulkaninfo works"}};
+  for (const std::string_view line : split(text, '\n')) {
+    const auto fields = split(line, '\t');
+    if (fields.size() == 2) {
+      probe.loader.health = static_cast<Health>(parse_number<int>(fields[0]).value_or(0));
+      probe.loader.text = fields[1];
+    } else if (fields.size() == 4) {
+      probe.devices.push_back(
+          {std::string(fields[3]), std::string(fields[0]), fields[1] == "1", fields[2] == "1"});
+    }
+  }
+  return probe;
 }
 
 }  // namespace
 
-std::vector<Finding> probe_vulkan() {
+VulkanProbe probe_vulkan() {
   std::array<int, 2> ends{};
   const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0)
@@ -126,30 +139,13 @@ std::vector<Finding> probe_vulkan() {
   if (child == 0) {
     alarm(kTimeLimitS);
     dup2(STDERR_FILENO, STDOUT_FILENO);  // Other layers print there.
-    for (const Finding& finding : probe_here()) {
-      (void)write_all(ends[1],
-                      fmt::format("{}\t{}\t{}\n", finding.topic, static_cast<int>(finding.health),
-                                  printable(finding.text)));
-    }
+    (void)write_all(ends[1], lines_of(probe_here()));
     _exit(0);
   }
   close(ends[1]);
   const auto answer = read_all(UniqueFd(ends[0]).get());
   waitpid(child, nullptr, 0);
-
-  std::vector<Finding> findings;
-  for (const std::string_view line : split(answer ? std::string_view(*answer) : "", '\n')) {
-    const auto fields = split(line, '\t');
-    if (fields.size() != 3) continue;
-    findings.push_back({std::string(fields[0]),
-                        static_cast<Health>(parse_number<int>(fields[1]).value_or(0)),
-                        std::string(fields[2])});
-  }
-  if (findings.empty()) {
-    return {{"vulkan", Health::kMissing,
-             "a driver or layer crashed or hung: see whether vulkaninfo works"}};
-  }
-  return findings;
+  return from_lines(answer ? *answer : "");
 }
 
 }  // namespace framelens::record

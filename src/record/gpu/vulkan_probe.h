@@ -7,7 +7,19 @@
 
 namespace framelens::record {
 
+struct VulkanProbe {
+  struct Device {
+    std::string key;
+    std::string name;
+    bool has_timestamps;
+    bool calibrated;
+  };
+
+  Finding loader;  // Whether it has a driver, and takes the layer.
+  std::vector<Device> devices;
+};
+
 // Runs in a child process, since a driver may crash or hang. Needs this process to have one thread.
-std::vector<Finding> probe_vulkan();
+VulkanProbe probe_vulkan();
 
 }  // namespace framelens::record

@@ -1,0 +1,26 @@
+// Tells a driver's lies from a machine's noise.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "record/gpu/self_test_results.h"
+
+namespace framelens::record {
+
+// For one piece of a sequence, a value from each round.
+struct PieceTimes {
+  std::vector<double> reported_ns;  // By the driver's timestamps.
+  std::vector<double> alone_ns;     // By the CPU's clock, less the latency of a fence.
+};
+
+Outcome judge_times(const std::array<PieceTimes, selftest::kPieces>& pieces, double latency_ns);
+
+// `counts` holds the fragment shader invocations that were reported for each piece.
+Outcome judge_counts(const std::array<std::vector<double>, selftest::kPieces>& counts,
+                     double in_a_unit);
+
+// Of a check, from those of its sequences. It has the ratios of the worst one.
+Outcome combine(std::span<const Outcome> outcomes);
+
+}  // namespace framelens::record
