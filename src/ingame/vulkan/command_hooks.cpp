@@ -68,7 +68,6 @@ VkResult begin_command_buffer(VkCommandBuffer handle, const VkCommandBufferBegin
   CommandBuffer* buffer = device.command_buffers.find(handle);
   if (buffer == nullptr) return result;
 
-  const std::shared_ptr<Recording> earlier = buffer->probes ? buffer->probes->recording() : nullptr;
   buffer->probes.reset();
   buffer->spoilt_recording.reset();
   buffer->why_untimed = Note::kRecordedEarlier;
@@ -77,9 +76,8 @@ VkResult begin_command_buffer(VkCommandBuffer handle, const VkCommandBufferBegin
   const bool simultaneous = (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
   buffer->why_untimed = Note::kOutOfMemory;
   guarded([&] {
-    Probes& probes = buffer->probes.emplace(
-        device, handle,
-        std::make_shared<Recording>(handle, simultaneous, *device.blocks, earlier.get()));
+    Probes& probes =
+        buffer->probes.emplace(device, handle, device.recordings->take(handle, simultaneous));
     if (buffer->secondary && info->pInheritanceInfo != nullptr) probes.inherit(*info);
     buffer->why_untimed.reset();
   });

@@ -60,7 +60,8 @@ struct Device {
   CountingFeatures counting;
   bool can_reset_queries = true;  // On every queue, before a batch.
 
-  std::unique_ptr<BlockPool> blocks;  // Outlives the members below, which hold its leases.
+  std::unique_ptr<BlockPool> blocks;          // Outlives the members below, which hold its leases.
+  std::unique_ptr<RecordingPool> recordings;  // So does this.
   std::vector<std::unique_ptr<Queue>> queues;
   HandleMap<VkQueue, Queue*> queues_by_handle;
   HandleMap<VkCommandPool, CommandPool> command_pools;

@@ -99,6 +99,7 @@ void set_up(Device& device, VkPhysicalDevice physical, const VkDeviceCreateInfo&
   VkPhysicalDeviceMemoryProperties memory{};
   next.GetPhysicalDeviceMemoryProperties(physical, &memory);
   device.blocks = std::make_unique<BlockPool>(device.handle, device.next, memory);
+  device.recordings = std::make_unique<RecordingPool>(*device.blocks);
   device.heaps = std::make_unique<HeapCounters>(device.properties, memory);
   for (const auto& queues : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
     if (queues.queueFamilyIndex >= device.families.size()) continue;

@@ -6,14 +6,22 @@
 
 namespace framelens::vulkan {
 
-Recording::Recording(VkCommandBuffer commands, bool simultaneous, BlockPool& pool,
-                     const Recording* earlier)
-    : commands_(commands), pool_(pool), simultaneous_(simultaneous), may_repeat_(simultaneous) {
-  if (earlier == nullptr) return;
-  query_blocks_.reserve(earlier->query_blocks_.size());
-  segments_.reserve(earlier->segments_.size());
-  marks_.reserve(earlier->marks_.size());
-  names_.reserve(earlier->names_.size());
+void Recording::begin(VkCommandBuffer commands, bool simultaneous) {
+  commands_ = commands;
+  simultaneous_ = may_repeat_ = simultaneous;
+}
+
+void Recording::clear() {
+  needs_reset_ = false;
+  starts_in_pass_ = ends_in_pass_ = std::nullopt;
+  last_queue_ = nullptr;
+  query_blocks_.clear();
+  value_blocks_.clear();
+  secondaries_.clear();
+  outside_passes_ = inside_passes_ = inside_multiview_passes_ = {};
+  segments_.clear();
+  marks_.clear();
+  names_.clear();
 }
 
 Query Recording::query_outside_pass(QueryType type) {
@@ -119,6 +127,24 @@ void Recording::append(std::shared_ptr<const Recording> secondary) {
   may_repeat_ |= other.may_repeat_;
   if (other.starts_in_pass_) note_pass_state(*other.starts_in_pass_);
   if (other.ends_in_pass_) note_pass_state(*other.ends_in_pass_);
+}
+
+std::shared_ptr<Recording> RecordingPool::take(VkCommandBuffer commands, bool simultaneous) {
+  std::unique_ptr<Recording> recording;
+  if (const std::lock_guard lock(mutex_); !spares_.empty()) {
+    recording = std::move(spares_.back());
+    spares_.pop_back();
+  }
+  if (!recording) recording = std::make_unique<Recording>(blocks_);
+  recording->begin(commands, simultaneous);
+  return {recording.release(), [this](Recording* used) { give_back(used); }};
+}
+
+void RecordingPool::give_back(Recording* recording) {
+  std::unique_ptr<Recording> spare(recording);
+  spare->clear();  // Outside the lock, since its secondaries come back too.
+  const std::lock_guard lock(mutex_);
+  if (spares_.size() < kMostSpares) spares_.push_back(std::move(spare));
 }
 
 }  // namespace framelens::vulkan

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -65,9 +66,11 @@ struct Mark {
 // pass, so queries there are reset by whoever runs the buffer: its primary, or else the batch.
 class Recording {
  public:
-  // `earlier`, if given, is the last recording of the same buffer, which this one is likely to
-  // match.
-  Recording(VkCommandBuffer commands, bool simultaneous, BlockPool& pool, const Recording* earlier);
+  explicit Recording(BlockPool& pool) : pool_(pool) {}
+
+  void begin(VkCommandBuffer commands, bool simultaneous);
+  // Gives back the queries, and keeps the memory of its lists for the next begin().
+  void clear();
 
   // It may record a reset, and so is illegal between the parts of a suspended pass too.
   Query query_outside_pass(QueryType type);
@@ -122,10 +125,10 @@ class Recording {
   Query take_query(Cursor& cursor, QueryType type, uint32_t count, bool inside_pass);
   void save_from(const Recording& secondary);
 
-  VkCommandBuffer commands_;
   BlockPool& pool_;
-  bool simultaneous_;
-  bool may_repeat_;
+  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  bool simultaneous_ = false;
+  bool may_repeat_ = false;
   bool needs_reset_ = false;
   std::optional<bool> starts_in_pass_;
   std::optional<bool> ends_in_pass_;
@@ -141,6 +144,24 @@ class Recording {
   std::vector<Segment> segments_;
   std::vector<Mark> marks_;
   std::string names_;
+};
+
+// Keeps Recordings for reuse, since a game makes new ones in every frame, and their large
+// allocations would disturb the driver's small ones. Any thread may use it. It must outlive them.
+class RecordingPool {
+ public:
+  explicit RecordingPool(BlockPool& blocks) : blocks_(blocks) { spares_.reserve(kMostSpares); }
+
+  std::shared_ptr<Recording> take(VkCommandBuffer commands, bool simultaneous);
+
+ private:
+  static constexpr size_t kMostSpares = 64;
+
+  void give_back(Recording* recording);
+
+  BlockPool& blocks_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Recording>> spares_;
 };
 
 }  // namespace framelens::vulkan
