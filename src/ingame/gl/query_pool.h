@@ -1,0 +1,49 @@
+// Our query objects in one context, kept out of the game's way.
+#pragma once
+
+#include <array>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "ingame/gl/driver.h"
+
+namespace framelens::gl {
+
+// A query object keeps the target of its first use.
+enum class QueryUse : uint8_t { kTimestamp, kSamples };
+
+// In a compatibility context the game may use a name that it never generated, and that we hold. It
+// then gets a stand-in, under which every call of its own is made.
+class QueryPool {
+ public:
+  explicit QueryPool(const Driver& gl) : gl_(gl) {}
+
+  // 0 if the driver has none.
+  GLuint take(QueryUse use);
+  void give_back(QueryUse use, GLuint query) { free_[static_cast<size_t>(use)].push_back(query); }
+  size_t in_use() const { return held_.size() - stand_ins_.size() - free_[0].size() - free_[1].size(); }
+
+  // The driver's name for a query of the game's. It is 0, which fails as an unused name does, if
+  // the game has no such query.
+  GLuint to_driver(GLuint name) const;
+  // The same, for a call that makes the query if there is none.
+  GLuint to_driver_or_make(GLuint name);
+  GLuint to_game(GLuint query) const;
+  // The game deletes its query `name`. Returns what the driver is to delete.
+  GLuint release(GLuint name);
+
+  // A display list will use `name` some day, so it must never become ours.
+  void reserve(GLuint name) { reserved_.insert(name); }
+
+ private:
+  void generate(std::vector<GLuint>& names, size_t count);
+
+  const Driver& gl_;
+  std::array<std::vector<GLuint>, 2> free_;
+  std::unordered_set<GLuint> held_;  // Ours, and the stand-ins.
+  std::unordered_set<GLuint> reserved_;
+  std::unordered_map<GLuint, GLuint> stand_ins_;
+};
+
+}  // namespace framelens::gl

@@ -1,0 +1,214 @@
+#include "ingame/gl/timeline.h"
+
+#include <utility>
+
+#include "ingame/gl/notes.h"
+#include "ingame/runtime/clock.h"
+#include "ingame/runtime/runtime.h"
+
+namespace framelens::gl {
+namespace {
+
+using wire::GpuCounting;
+using wire::GpuKind;
+
+constexpr size_t kMostGroups = 64;
+constexpr size_t kMostNameBytes = 200;
+// A context may never swap nor flush. Its work is then cut into submits of this size or age.
+constexpr size_t kMostQueries = 32'768;
+constexpr int64_t kLongestSubmitNs = 2'000'000'000;
+constexpr uint32_t kDrawsBetweenCuts = 1024;
+
+}  // namespace
+
+bool Timeline::open() {
+  if (batch_) return true;
+  if (refused_ || !runtime::recording()) return false;
+  batch_ = collector_.begin();
+  refused_ = !batch_;
+  if (refused_) return false;
+  batch_->counts_draws = settings_.counting != GpuCounting::kOff;
+  batch_->counts_pixels = batch_->counts_draws && gl_.counts_samples;
+  if (batch_->counts_draws && !gl_.counts_samples) say(Note::kNoPixelCounts);
+  uint32_t parent = kNone;
+  for (Group& group : groups_) {
+    begin_group(group, parent, 0);  // The caller makes that stamp.
+    parent = group.span;
+  }
+  return true;
+}
+
+void Timeline::cut_if_long() {
+  if (!batch_) return;
+  if (batch_->stamps.size() + batch_->counts.size() < kMostQueries &&
+      runtime::monotonic_ns() - batch_->submitted_ns < kLongestSubmitNs) {
+    return;
+  }
+  end_submit();
+  collector_.collect(1);
+}
+
+uint32_t Timeline::stamp(bool begins_work) {
+  stop_counting();
+  const auto index = static_cast<uint32_t>(batch_->stamps.size());
+  Stamp& made = batch_->stamps.emplace_back();
+  if (pass_ != kNone && batch_->spans[pass_].last == kNone) batch_->spans[pass_].last = index;
+  has_unstamped_work_ = false;
+  if (gl_.timestamp_bits != 0) made.query = queries_.take(QueryUse::kTimestamp);
+  if (made.query == 0) return index;
+  gl_.QueryCounter(made.query, GL_TIMESTAMP);
+  if (settings_.isolated) {
+    gl_.Finish();
+  } else if (gl_.is_software && begins_work) {
+    // llvmpipe takes a timestamp with the last tile of the scene that it is in. The work that
+    // follows must thus be in another scene, as it would be after a change of framebuffer.
+    gl_.Flush();
+  }
+  return index;
+}
+
+uint32_t Timeline::stamp_after_work() {
+  return has_unstamped_work_ ? stamp(false) : static_cast<uint32_t>(batch_->stamps.size() - 1);
+}
+
+void Timeline::begin_group(Group& group, uint32_t parent, uint32_t first) {
+  group.span = batch_->add({.kind = GpuKind::kLabel,
+                            .first = first,
+                            .group = parent,
+                            .continued = std::exchange(group.reported, true),
+                            .named_by_game = true},
+                           group.name);
+}
+
+void Timeline::push_group(std::string_view name, bool can_stamp) {
+  if (groups_.size() == kMostGroups) {
+    ++groups_left_out_;
+    return;
+  }
+  if (can_stamp) cut_if_long();
+  Group group{.name = std::string(name.substr(0, kMostNameBytes))};
+  if (can_stamp ? open() : is_open()) {
+    const auto last = static_cast<uint32_t>(batch_->stamps.size() - 1);
+    begin_group(group, innermost_group(), can_stamp ? stamp(pass_ == kNone) : last);
+    has_unstamped_work_ = true;  // It may hold uploads, which are not intercepted.
+  }
+  groups_.push_back(std::move(group));
+}
+
+void Timeline::pop_group(bool can_stamp) {
+  if (groups_left_out_ > 0) {
+    --groups_left_out_;
+    return;
+  }
+  if (groups_.empty()) return;
+  if (batch_) {
+    const auto last = static_cast<uint32_t>(batch_->stamps.size() - 1);
+    batch_->spans[innermost_group()].last = can_stamp ? stamp_after_work() : last;
+  }
+  groups_.pop_back();
+}
+
+void Timeline::begin_pass() {
+  const Target& target = names_.draw_target();
+  retargeted_ = false;
+  const uint32_t first = stamp(true);
+  pass_ = batch_->add({.kind = GpuKind::kPass,
+                       .first = first,
+                       .group = innermost_group(),
+                       .named_by_game = target.name.by_game},
+                      target.name.text);
+  pass_framebuffer_ = target.framebuffer;
+  samples_per_pixel_ = target.samples_per_pixel;
+}
+
+// The stamps since the pass's last draw turn out to lie inside it.
+void Timeline::resume_pass() {
+  std::vector<Span>& spans = batch_->spans;
+  Span& pass = spans[pass_];
+  for (size_t i = std::exchange(pass.last, kNone); i < batch_->stamps.size(); ++i) {
+    batch_->stamps[i].between_draws = true;
+  }
+  while (pass.group != kNone && spans[pass.group].last != kNone) {
+    pass.group = spans[pass.group].group;
+  }
+}
+
+void Timeline::count(Work work) {
+  Stamp& stretch = batch_->stamps.back();
+  ++stretch.draws;
+  if (!batch_->counts_pixels || counting_) return;
+  const GLuint query = work == Work::kDraw ? queries_.take(QueryUse::kSamples) : 0;
+  if (query == 0) {
+    stretch.uncounted = true;
+    return;
+  }
+  batch_->counts.push_back(
+      {query, static_cast<uint32_t>(batch_->stamps.size() - 1), samples_per_pixel_});
+  gl_.BeginQuery(GL_SAMPLES_PASSED, query);
+  counting_ = true;
+}
+
+void Timeline::stop_counting() {
+  if (std::exchange(counting_, false)) gl_.EndQuery(GL_SAMPLES_PASSED);
+}
+
+void Timeline::begin_draw(Work work, std::string_view function) {
+  const bool elsewhere = retargeted_ || names_.bound() != pass_framebuffer_;
+  if (elsewhere || pass_ == kNone || ++draws_ % kDrawsBetweenCuts == 0) cut_if_long();
+  if (!open()) return;
+  const bool begins_pass = elsewhere || pass_ == kNone;
+  if (begins_pass) begin_pass();
+
+  if (work != Work::kClear && settings_.counting == GpuCounting::kDraws) {
+    const ObjectName& program = names_.current_program();
+    gpu::Name name;
+    name << function << " " << program.text;
+    const uint32_t first = begins_pass ? batch_->spans[pass_].first : stamp(false);
+    command_ = batch_->add({.kind = GpuKind::kDraw, .first = first, .group = innermost_group()},
+                           name.view());
+  }
+  if (batch_->spans[pass_].last != kNone) resume_pass();
+  if (work != Work::kClear) count(work);
+  has_unstamped_work_ = true;
+}
+
+void Timeline::begin_command(GpuKind kind, const ObjectName& name) {
+  cut_if_long();
+  if (!open()) return;
+  const uint32_t first = stamp(true);
+  pass_ = kNone;
+  command_ = batch_->add(
+      {.kind = kind, .first = first, .group = innermost_group(), .named_by_game = name.by_game},
+      name.text);
+}
+
+void Timeline::end_command() {
+  const uint32_t last = stamp(false);
+  batch_->spans[std::exchange(command_, kNone)].last = last;
+}
+
+void Timeline::end_pass() {
+  if (!batch_) return;
+  end_work();
+  stamp_after_work();
+  pass_ = kNone;
+}
+
+void Timeline::end_submit() {
+  refused_ = false;
+  if (!batch_) return;
+  end_pass();
+  for (Span& span : batch_->spans) {
+    if (span.last == kNone) span.last = static_cast<uint32_t>(batch_->stamps.size() - 1);
+  }
+  collector_.add(std::move(*batch_));
+  batch_.reset();
+}
+
+void Timeline::abandon() {
+  batch_.reset();
+  pass_ = command_ = kNone;
+  has_unstamped_work_ = false;
+}
+
+}  // namespace framelens::gl
