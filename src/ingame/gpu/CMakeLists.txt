@@ -5,7 +5,7 @@ framelens_publish_headers(framelens_gpu INTERFACE)
 target_sources(framelens_gpu INTERFACE
   ${CMAKE_CURRENT_SOURCE_DIR}/gpu_clock.cpp ${CMAKE_CURRENT_SOURCE_DIR}/reporting.cpp)
 
-framelens_unit_tests(gpu SOURCES gpu_clock_test.cpp gpu_clock.cpp)
+framelens_unit_tests(gpu SOURCES driver_key_test.cpp gpu_clock_test.cpp gpu_clock.cpp)
 if(TARGET gpu_test)
   framelens_publish_headers(gpu_test PRIVATE)
 endif()

@@ -53,7 +53,7 @@ struct Batch {
     const Segment& segment = run.recording->segments()[slot.segment];
     const size_t stride = segment.stride();
     values += slot.index * stride;
-    if (!segment.multiview) return values[index];
+    if (!segment.may_be_missing) return values[index];
     if (values[stride - 1] == 0) return std::nullopt;
     uint64_t sum = 0;
     for (size_t view = 0; view < views; ++view, values += stride) {

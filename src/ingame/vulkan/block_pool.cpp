@@ -142,12 +142,12 @@ void BlockPool::record_copy(VkCommandBuffer commands, const Segment& source,
                               source.values() * sizeof(uint64_t)};
     next_.CmdCopyBuffer(commands, source.saved->buffer, target.buffer, 1, &region);
   } else {
-    if (source.multiview) record_full_barrier(commands);
+    if (source.may_be_missing) record_full_barrier(commands);
     next_.CmdCopyQueryPoolResults(
         commands, source.queries->pool, source.queries->first + source.first, source.count,
         target.buffer, target.offset_of(first), source.stride() * sizeof(uint64_t),
-        VK_QUERY_RESULT_64_BIT |
-            (source.multiview ? VK_QUERY_RESULT_WITH_AVAILABILITY_BIT : VK_QUERY_RESULT_WAIT_BIT));
+        VK_QUERY_RESULT_64_BIT | (source.may_be_missing ? VK_QUERY_RESULT_WITH_AVAILABILITY_BIT
+                                                        : VK_QUERY_RESULT_WAIT_BIT));
   }
 }
 

@@ -83,7 +83,7 @@ using ValueLease = FreeList<ValueBlock>::Lease;
 // The results of queries that lie side by side. Both pointers are null if the queries were
 // overwritten before they could be saved.
 struct Segment {
-  uint32_t stride() const { return values_per_query(type) + (multiview ? 1 : 0); }
+  uint32_t stride() const { return values_per_query(type) + (may_be_missing ? 1 : 0); }
   uint32_t values() const { return count * stride(); }
 
   const QueryBlock* queries;
@@ -92,9 +92,10 @@ struct Segment {
   uint32_t count;
   QueryType type;
   bool needs_reset;  // By whoever runs its command buffer, before every run.
-  // Old drivers and validation layers take the further queries of a multiview pass for unwritten.
-  // So that nothing waits for those, each query's values are followed by its availability.
-  bool multiview;
+  // Waiting for these might never end, so each query's values are followed by its availability.
+  // Old drivers and validation layers take the further queries of a multiview pass for unwritten,
+  // and a buffer that runs on two queues at once may reset its queries at any moment.
+  bool may_be_missing;
 };
 
 // Any thread may use it. It must outlive its leases.

@@ -99,9 +99,12 @@ void set_up(Device& device, VkPhysicalDevice physical, const VkDeviceCreateInfo&
   VkPhysicalDeviceMemoryProperties memory{};
   next.GetPhysicalDeviceMemoryProperties(physical, &memory);
   device.blocks = std::make_unique<BlockPool>(device.handle, device.next, memory);
-  device.recordings = std::make_unique<RecordingPool>(*device.blocks);
+  const std::span requests(info.pQueueCreateInfos, info.queueCreateInfoCount);
+  device.recordings = std::make_unique<RecordingPool>(
+      *device.blocks,
+      std::ranges::any_of(requests, [](const auto& queues) { return queues.queueCount > 1; }));
   device.heaps = std::make_unique<HeapCounters>(device.properties, memory);
-  for (const auto& queues : std::span(info.pQueueCreateInfos, info.queueCreateInfoCount)) {
+  for (const auto& queues : requests) {
     if (queues.queueFamilyIndex >= device.families.size()) continue;
     for (uint32_t index = 0; index < queues.queueCount; ++index) {
       device.queues.push_back(std::make_unique<Queue>(

@@ -35,7 +35,7 @@ std::string_view text_of(Note note) {
              "while a render pass was suspended, when no timestamps can be saved.";
     case Note::kSharedBetweenQueues:
       return "A simultaneous-use command buffer ran on several queues. Where those runs overlap, "
-             "a pass or dispatch may have the times of the other run.";
+             "its work may be missing, or have the times and counts of the other run.";
     case Note::kImpossibleTimestamps:
       return "Some GPU work is left out, because the driver gave it impossible timestamps.";
     case Note::kDeviceLost:

@@ -39,8 +39,10 @@ Query Recording::take_query(Cursor& cursor, QueryType type, uint32_t count, bool
     QueryLease lease = pool_.take_queries(type);
     if (!lease) return {};
     const QueryBlock* block = query_blocks_.emplace_back(std::move(lease)).get();
-    segments_.push_back(
-        {.queries = block, .type = type, .needs_reset = inside_pass, .multiview = count > 1});
+    segments_.push_back({.queries = block,
+                         .type = type,
+                         .needs_reset = inside_pass,
+                         .may_be_missing = count > 1 || (simultaneous_ && several_queues_)});
     cursor = {.block = block, .segment = static_cast<uint32_t>(segments_.size() - 1)};
     needs_reset_ |= inside_pass;
     if (!inside_pass) pool_.record_reset(commands_, {.queries = block, .count = QueryBlock::kSize});
@@ -104,7 +106,7 @@ void Recording::save_from(const Recording& secondary) {
     segment = {.saved = block,
                .count = segment.count,
                .type = segment.type,
-               .multiview = segment.multiview};
+               .may_be_missing = segment.may_be_missing};
   }
 }
 
@@ -135,7 +137,7 @@ std::shared_ptr<Recording> RecordingPool::take(VkCommandBuffer commands, bool si
     recording = std::move(spares_.back());
     spares_.pop_back();
   }
-  if (!recording) recording = std::make_unique<Recording>(blocks_);
+  if (!recording) recording = std::make_unique<Recording>(blocks_, several_queues_);
   recording->begin(commands, simultaneous);
   return {recording.release(), [this](Recording* used) { give_back(used); }};
 }

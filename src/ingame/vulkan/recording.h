@@ -66,7 +66,7 @@ struct Mark {
 // pass, so queries there are reset by whoever runs the buffer: its primary, or else the batch.
 class Recording {
  public:
-  explicit Recording(BlockPool& pool) : pool_(pool) {}
+  Recording(BlockPool& pool, bool several_queues) : pool_(pool), several_queues_(several_queues) {}
 
   void begin(VkCommandBuffer commands, bool simultaneous);
   // Gives back the queries, and keeps the memory of its lists for the next begin().
@@ -126,6 +126,7 @@ class Recording {
   void save_from(const Recording& secondary);
 
   BlockPool& pool_;
+  bool several_queues_;
   VkCommandBuffer commands_ = VK_NULL_HANDLE;
   bool simultaneous_ = false;
   bool may_repeat_ = false;
@@ -150,7 +151,11 @@ class Recording {
 // allocations would disturb the driver's small ones. Any thread may use it. It must outlive them.
 class RecordingPool {
  public:
-  explicit RecordingPool(BlockPool& blocks) : blocks_(blocks) { spares_.reserve(kMostSpares); }
+  // `several_queues` is whether the device has more than one in some family.
+  RecordingPool(BlockPool& blocks, bool several_queues)
+      : blocks_(blocks), several_queues_(several_queues) {
+    spares_.reserve(kMostSpares);
+  }
 
   std::shared_ptr<Recording> take(VkCommandBuffer commands, bool simultaneous);
 
@@ -160,6 +165,7 @@ class RecordingPool {
   void give_back(Recording* recording);
 
   BlockPool& blocks_;
+  bool several_queues_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Recording>> spares_;
 };
