@@ -81,7 +81,7 @@ class Calibrated(ClockTest):
                     self.assert_placed(hold, abs(drift) * since_calibration_ns)
 
     def test_the_true_rate_is_learnt(self):
-        # At the stated rate, the last hold would end 4 ms too early.
+        # At the stated rate, the last hold would end 15 ms too early.
         wrap_ns = time.monotonic_ns() + 10**9
         capture = self.record_on(f"bits=36 period=40 drift=-0.01 wrap_ns={wrap_ns}", WORKLOADS,
                                  "long_holds")

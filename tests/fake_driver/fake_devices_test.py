@@ -73,9 +73,11 @@ class Queries(FakeTest):
         self.assertGreaterEqual(len(pixels) + source["lost"], 4200)
 
     def test_after_the_recorder_has_died(self):
+        # The layer learns of it when a ring is full.
         recorder = self.start(FRAMELENS, "record", "-o", self.path, "--no-samples",
-                              "--no-self-test", "--", WORKLOADS, "outlives", env=faking(""))
-        self.assertEqual(recorder.stdout.readline(), "waiting 1\n")
+                              "--no-self-test", "--ring-size", "32K", "--",
+                              program("vulkan_draws"), "outlives", env=faking(""))
+        self.assertEqual(recorder.stdout.readline(), "waiting\n")
         recorder.kill()
         recorder.wait()
         recorder.stdin.close()

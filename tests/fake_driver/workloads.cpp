@@ -97,7 +97,7 @@ void long_holds(Gpu& gpu, int64_t /*number*/) {
   }
   hold(gpu);
   sleep_until(now_ns() + 100 * kMillisecond);
-  hold(gpu, now_ns() + 400 * kMillisecond);
+  hold(gpu, now_ns() + 1500 * kMillisecond);
 }
 
 // The fake clock as a game sees it: by a query that is fetched, and one that is copied.
@@ -198,21 +198,6 @@ void runs_ahead(Gpu& gpu, int64_t submits) {
   for (int64_t round = 0; round < submits; ++round) gpu.submit({commands});
   check(vkSetEvent(gpu.device, released.handle));
   gpu.run({});
-}
-
-// Runs one buffer before and after a line of input, between which the test kills the recorder.
-void outlives(Gpu& gpu, int64_t /*number*/) {
-  const Painter painter(gpu);
-  VkCommandBuffer commands = gpu.begin(kSimultaneous);
-  painter.paint(commands, 7);
-  gpu.run({end(commands)});
-  print("waiting", 1);
-  std::getchar();
-  // The layer learns of the recorder's end only in time.
-  for (int round = 0; round < 100; ++round) {
-    gpu.run({commands, commands});
-    sleep_until(now_ns() + 10 * kMillisecond);
-  }
 }
 
 class Window {
@@ -358,7 +343,7 @@ int main(int count, char** words) {
       {"holds", holds},   {"long_holds", long_holds}, {"read_clock", read_clock},
       {"queues", queues}, {"frames", frames},         {"moving_buffer", moving_buffer},
       {"rays", rays},     {"recovers", recovers},     {"runs_ahead", runs_ahead},
-      {"meshes", meshes}, {"tangle", tangle},         {"outlives", outlives}};
+      {"meshes", meshes}, {"tangle", tangle}};
   const char* name = count > 1 ? words[1] : "";
   Gpu gpu;
   if (const auto found = workloads.find(name); found != workloads.end()) {
