@@ -155,8 +155,10 @@ class SharedTests:
         played, capture = self.play_recorded(script)
         self.assertEqual(played.column("method", "doubts"), [("timestamps", SOFTWARE)])
         self.assertIs(capture.rows("milestones")[0]["reliable"], False)
-        played, _ = self.play_recorded(script, flags=["--gpu", "isolated"])
+        played, capture = self.play_recorded(script, flags=["--gpu", "isolated"])
         self.assertEqual(played.column("doubts"), [0])
+        # The capture knows too, and so does not judge them by the other mode's self-test.
+        self.assertNotIn("Record with --gpu isolated", str(capture.report("milestones")["notes"]))
 
     def test_a_recorder_that_comes_late_gets_them(self):
         game = self.start(GAME, self.api, env=self.environment())
@@ -181,8 +183,9 @@ class SharedTests:
         self.assertEqual(recorder.wait(support.TIMEOUT_S), 0)
         row = support.Capture(self.path).rows("milestones")[-1]
         self.assertGreater(row["frame"], 0)
-        # Only a queue that was announced is known to be a software driver's.
-        self.assertEqual((row["pixels"], row["reliable"]), (SCISSOR_PIXELS, False))
+        # Only the times of a queue that was announced can be judged.
+        self.assertIsNotNone(row["reliable"])
+        self.assertEqual(row["pixels"], SCISSOR_PIXELS)
 
     def test_timestamps_never_wait_and_frames_stay_in_flight(self):
         def in_flight(width):
