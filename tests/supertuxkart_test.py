@@ -5,21 +5,39 @@ import os
 import support
 
 RACE = ["/usr/games/supertuxkart", "--windowed", "--screensize=640x360", "--no-sound", "--seed=1",
-        "--track=olivermath", "--numkarts=1", "--profile-time=1", "--render-driver=vulkan"]
+        "--track=olivermath", "--numkarts=1", "--profile-time=1"]
 
 
 class SuperTuxKart(support.TestCase):
-    def test_frames_and_passes_agree_with_mesas_overlay(self):
+    def race(self, flag, **variables):
         # With no settings the game stays offline.
         env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-        env["HOME"] = str(self.folder)
+        capture = self.record("taskset", "-c", min(os.sched_getaffinity(0)), *RACE, flag,
+                              env={**env, "HOME": str(self.folder), **variables})
+        print(capture.summary())
+        self.assertEqual({row["lost"] for row in capture.rows("sources")}, {0})
+        return capture
+
+    def test_opengl_frames_agree_with_mesas_hud(self):
+        capture = self.race("--disable-dynamic-lights", GALLIUM_HUD="frametime", GALLIUM_HUD_PERIOD="0",
+                            GALLIUM_HUD_VISIBLE="false", GALLIUM_HUD_DUMP_DIR=str(self.folder))
+        frames = capture.rows("frames")
+        # Mesa logs a line for each swap but the first.
+        logged = next(self.folder.glob("frametime*")).read_text().splitlines()
+        self.assertEqual(len(frames), len(logged) + 1)
+        self.assertGreaterEqual(len(frames), 149)
+        self.assertTrue(all(row["gpu_ns"] > 0 for row in frames[-100:]))
+        pixels = sum(row["pixels"] for row in capture.rows("gpu", "--frame", len(frames) - 2)
+                     if row["kind"] == "submit")
+        self.assertGreater(pixels, 640 * 360)
+
+    def test_frames_and_passes_agree_with_mesas_overlay(self):
         log = self.folder / "mesa.csv"
         # The game advances at most 50 ms a frame, so it draws 149 frames when each takes longer
         # than that, and more when it runs faster. One core makes it slow enough on most machines.
-        capture = self.record("taskset", "-c", min(os.sched_getaffinity(0)), *RACE, env={
-            **env, "VK_INSTANCE_LAYERS": "VK_LAYER_MESA_overlay",
-            "VK_LAYER_MESA_OVERLAY_CONFIG": f"no_display=1,output_file={log},frame,fps_sampling_period=0"})
-        print(capture.summary())
+        capture = self.race(
+            "--render-driver=vulkan", VK_INSTANCE_LAYERS="VK_LAYER_MESA_overlay",
+            VK_LAYER_MESA_OVERLAY_CONFIG=f"no_display=1,output_file={log},frame,fps_sampling_period=0")
         # Mesa logs a heading, and then a line for each present but the first.
         frames = capture.rows("frames")
         self.assertEqual(len(frames), len(log.read_text().splitlines()))
@@ -28,7 +46,6 @@ class SuperTuxKart(support.TestCase):
         self.assertGreaterEqual(len(frames), 149)
         self.assertEqual(sum(row["count"] for row in capture.rows("gpu") if row["kind"] == "pass"),
                          len(frames) + 1)
-        self.assertEqual({row["lost"] for row in capture.rows("sources")}, {0})
 
 
 if __name__ == "__main__":

@@ -1,1 +1,46 @@
 # Tests of the OpenGL preload library.
+pkg_check_modules(gl REQUIRED IMPORTED_TARGET gl egl x11)
+
+add_executable(gl_workloads stage.cpp workloads.cpp bystanding.cpp)
+target_link_libraries(gl_workloads PRIVATE PkgConfig::gl Threads::Threads)
+
+# One small game, which gets at OpenGL in each of the ways that real ones do.
+function(framelens_gl_way name)
+  add_executable(${name} ways.c)
+  target_link_libraries(${name} PRIVATE ${ARGN} X11 ${CMAKE_DL_LIBS})
+endfunction()
+framelens_gl_way(gl_unlinked)
+framelens_gl_way(gl_linked GL)
+framelens_gl_way(gl_linked_glvnd OpenGL GLX)
+framelens_gl_way(gl_linked_es GLESv2 EGL)
+framelens_gl_way(gl_linked_asan GL)
+add_library(gl_plugin MODULE ways.c)
+target_link_libraries(gl_plugin PRIVATE GL X11 ${CMAKE_DL_LIBS})
+foreach(target gl_linked gl_linked_glvnd gl_linked_asan gl_plugin)
+  target_compile_definitions(${target} PRIVATE LINKED_GLX)
+endforeach()
+target_compile_definitions(gl_linked_es PRIVATE LINKED_EGL)
+target_compile_definitions(gl_plugin PRIVATE main=plugin_main)
+target_link_options(gl_linked_asan PRIVATE -fsanitize=address)
+
+add_library(gl_overlay MODULE overlay.c)
+add_library(gl_prober SHARED lookups.c)
+add_library(gl_after_prober SHARED lookups.c)
+target_compile_definitions(gl_prober PRIVATE PROBE=probe_from_library)
+target_compile_definitions(gl_after_prober PRIVATE PROBE=probe_from_last_library)
+add_executable(gl_lookups lookups.c)
+target_link_libraries(gl_lookups PRIVATE gl_prober gl_after_prober ${CMAKE_DL_LIBS})
+
+add_executable(gl_exits_32 exits_32.c)
+target_compile_options(gl_exits_32 PRIVATE -m32 -fPIE)
+target_link_options(gl_exits_32 PRIVATE -m32 -nostdlib -pie LINKER:--entry=start)
+
+set(programs gl_workloads gl_unlinked gl_linked gl_linked_glvnd gl_linked_es gl_linked_asan gl_plugin
+  gl_overlay gl_prober gl_after_prober gl_lookups gl_exits_32)
+set_target_properties(${programs} PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
+
+foreach(name gl_loading gl_timing gl_bystander gl_programs)
+  framelens_end_to_end_test(${name})
+endforeach()

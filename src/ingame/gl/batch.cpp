@@ -49,10 +49,14 @@ void push_groups(const Batch& batch, uint32_t group, gpu::LabelPath& path) {
 
 }  // namespace
 
-uint32_t Batch::add(Span span, std::string_view name) {
+void Batch::set_name(Span& span, std::string_view name) {
   span.name_start = static_cast<uint32_t>(names.size());
   span.name_bytes = static_cast<uint32_t>(name.size());
   names += name;
+}
+
+uint32_t Batch::add(Span span, std::string_view name) {
+  set_name(span, name);
   spans.push_back(span);
   return static_cast<uint32_t>(spans.size() - 1);
 }

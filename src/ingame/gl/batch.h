@@ -43,6 +43,7 @@ struct Span {
 
 struct Batch {
   uint32_t add(Span span, std::string_view name);
+  void set_name(Span& span, std::string_view name);
   std::string_view name_of(const Span& span) const {
     return {names.data() + span.name_start, span.name_bytes};
   }

@@ -127,7 +127,7 @@ const Target& ObjectNames::draw_target() {
   // The game's bind may have failed.
   bound_ = gl_.has_framebuffers ? gl_.binding(GL_DRAW_FRAMEBUFFER_BINDING) : 0;
   Target target{.framebuffer = bound_};
-  if (gl_.counts_samples) target.samples_per_pixel = std::max(gl_.integer(GL_SAMPLES), 1);
+  target.samples_per_pixel = std::max(gl_.integer(GL_SAMPLES), 1);
   if (bound_ != 0 && gl_.IsFramebuffer(bound_) == GL_TRUE) {
     target.name = label_of(GL_FRAMEBUFFER, bound_);
   }

@@ -5,6 +5,7 @@ namespace {
 
 // A threaded driver makes the game wait for each glGenQueries, so names are fetched in bulk.
 constexpr size_t kNamesAtOnce = 64;
+constexpr GLuint kUnusedName = 0x7FFF'FFFF;
 
 }  // namespace
 
@@ -29,12 +30,12 @@ GLuint QueryPool::take(QueryUse use) {
 
 GLuint QueryPool::to_driver(GLuint name) const {
   if (const auto found = stand_ins_.find(name); found != stand_ins_.end()) return found->second;
-  return held_.contains(name) ? 0 : name;
+  return held_.contains(name) ? kUnusedName : name;
 }
 
 GLuint QueryPool::to_driver_or_make(GLuint name) {
   const GLuint known = to_driver(name);
-  if (known != 0 || name == 0 || !gl_.takes_any_query_name) return known;
+  if (known == name || known != kUnusedName || !gl_.takes_any_query_name) return known;
   std::vector<GLuint> made;
   generate(made, 1);
   return made.empty() ? 0 : stand_ins_[name] = made[0];

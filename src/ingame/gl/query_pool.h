@@ -24,8 +24,8 @@ class QueryPool {
   void give_back(QueryUse use, GLuint query) { free_[static_cast<size_t>(use)].push_back(query); }
   size_t in_use() const { return held_.size() - stand_ins_.size() - free_[0].size() - free_[1].size(); }
 
-  // The driver's name for a query of the game's. It is 0, which fails as an unused name does, if
-  // the game has no such query.
+  // The driver's name for a query of the game's. Where the game has none and we do, it is a name
+  // that is not in use.
   GLuint to_driver(GLuint name) const;
   // The same, for a call that makes the query if there is none.
   GLuint to_driver_or_make(GLuint name);

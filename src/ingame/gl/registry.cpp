@@ -17,7 +17,7 @@ namespace {
 struct Known {
   void* display;
   void* handle;  // Null once the game has destroyed it.
-  bool is_current;
+  int threads;   // That have it current. One may take it before the last has said that it let go.
   std::unique_ptr<Context> context;
 };
 
@@ -56,7 +56,7 @@ Registry& registry() {
 
 void drop_destroyed(Registry& all) {
   std::erase_if(all.contexts,
-                [](const Known& known) { return known.handle == nullptr && !known.is_current; });
+                [](const Known& known) { return known.handle == nullptr && known.threads == 0; });
 }
 
 // A handler that calls exit() may have interrupted the driver, which then holds its locks.
@@ -91,9 +91,9 @@ Context* exchange_current(void* handle) {
   const std::lock_guard lock(all.mutex);
   Context* next = nullptr;
   for (Known& known : all.contexts) {
-    if (known.context.get() == current_context) known.is_current = false;
+    if (known.context.get() == current_context) --known.threads;
     if (handle == nullptr || known.handle != handle) continue;
-    known.is_current = true;
+    ++known.threads;
     next = known.context.get();
   }
   current_context = nullptr;
@@ -116,7 +116,7 @@ void set_current(const Binding& binding, GetProcAddress get_proc_address,
     auto made = std::make_unique<Context>(Driver::load(get_proc_address));
     Registry& all = registry();
     const std::lock_guard lock(all.mutex);
-    all.contexts.push_back({binding.display, binding.context, true, std::move(made)});
+    all.contexts.push_back({binding.display, binding.context, 1, std::move(made)});
     current_context = all.contexts.back().context.get();
   }
   if (current_context != nullptr && before.drawable != binding.drawable) {
@@ -140,7 +140,7 @@ std::vector<void*> idle_contexts_with_results(void* display, void* context) {
   for (const Known& known : all.contexts) {
     if (known.display != display || (context != nullptr && known.handle != context)) continue;
     // Only from OpenGL 3.0 on does GLX allow a context to be current without a window.
-    if (!known.is_current && known.context->has_results_to_come() &&
+    if (known.threads == 0 && known.context->has_results_to_come() &&
         (known.context->gl().version >= 30 || known.context->gl().is_es)) {
       handles.push_back(known.handle);
     }

@@ -24,14 +24,19 @@ void* find_in(const char* path, const char* name) {
 }  // namespace
 
 Dlsym libc_dlsym() {
-  if (known_libc_dlsym == nullptr) {
-    known_libc_dlsym = reinterpret_cast<Dlsym>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5"));
+  // The C library comes before us if the user preloads it.
+  for (void* scope : {RTLD_NEXT, static_cast<void*>(RTLD_DEFAULT)}) {
+    if (known_libc_dlsym != nullptr) break;
+    known_libc_dlsym = reinterpret_cast<Dlsym>(dlvsym(scope, "dlsym", "GLIBC_2.2.5"));
   }
   return known_libc_dlsym;
 }
 
 Dlsym next_dlsym() {
-  if (known_next_dlsym == nullptr) known_next_dlsym = reinterpret_cast<Dlsym>(find_next("dlsym"));
+  if (known_next_dlsym == nullptr) {
+    void* next = find_next("dlsym");
+    known_next_dlsym = next != nullptr ? reinterpret_cast<Dlsym>(next) : libc_dlsym();
+  }
   return known_next_dlsym;
 }
 

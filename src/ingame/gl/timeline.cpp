@@ -109,14 +109,19 @@ void Timeline::pop_group(bool can_stamp) {
 }
 
 void Timeline::begin_pass() {
-  const Target& target = names_.draw_target();
   retargeted_ = false;
   const uint32_t first = stamp(true);
-  pass_ = batch_->add({.kind = GpuKind::kPass,
-                       .first = first,
-                       .group = innermost_group(),
-                       .named_by_game = target.name.by_game},
-                      target.name.text);
+  pass_ = batch_->add({.kind = GpuKind::kPass, .first = first, .group = innermost_group()}, {});
+  pass_framebuffer_ = names_.bound();
+  pass_is_unnamed_ = true;
+}
+
+void Timeline::name_pass() {
+  pass_is_unnamed_ = false;
+  if (pass_ == kNone) return;
+  const Target& target = names_.draw_target();
+  batch_->set_name(batch_->spans[pass_], target.name.text);
+  batch_->spans[pass_].named_by_game = target.name.by_game;
   pass_framebuffer_ = target.framebuffer;
   samples_per_pixel_ = target.samples_per_pixel;
 }
@@ -158,6 +163,9 @@ void Timeline::begin_draw(Work work, std::string_view function) {
   if (!open()) return;
   const bool begins_pass = elsewhere || pass_ == kNone;
   if (begins_pass) begin_pass();
+  // Asking about a framebuffer makes Mesa validate more state than a clear does, and in 22.3 that
+  // changes which way up gl_FragCoord is. After the clear, or before a draw, it changes nothing.
+  if (pass_is_unnamed_ && work != Work::kClear) name_pass();
 
   if (work != Work::kClear && settings_.counting == GpuCounting::kDraws) {
     const ObjectName& program = names_.current_program();

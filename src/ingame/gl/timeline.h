@@ -29,6 +29,7 @@ class Timeline {
   void begin_command(wire::GpuKind kind, const ObjectName& name);
   // After either.
   void end_work() {
+    if (pass_is_unnamed_) name_pass();
     if (command_ != kNone) end_command();
   }
 
@@ -62,6 +63,7 @@ class Timeline {
   uint32_t innermost_group() const { return groups_.empty() ? kNone : groups_.back().span; }
   void begin_group(Group& group, uint32_t parent, uint32_t first);
   void begin_pass();
+  void name_pass();
   void resume_pass();
   void count(Work work);
   void end_command();
@@ -81,6 +83,7 @@ class Timeline {
   uint32_t samples_per_pixel_ = 1;
   uint32_t command_ = kNone;
   uint32_t draws_ = 0;
+  bool pass_is_unnamed_ = false;
   bool retargeted_ = false;
   bool has_unstamped_work_ = false;
   bool counting_ = false;

@@ -37,6 +37,7 @@ struct Clears {
   static void run(const Call& call, auto... arguments) {
     call.with_context([](Context& context) { context.before_clear(); });
     call.forward(arguments...);
+    finish_work(call);
   }
 };
 
