@@ -6,7 +6,7 @@ from pathlib import Path
 
 import gl_support
 import support
-from gl_support import environment, totals
+from gl_support import QUICK, environment, totals
 from support import FRAMELENS, program, run
 
 LIBRARIES = support.BUILD / "lib/framelens"
@@ -16,7 +16,7 @@ FRAMES = 5  # Of ways.c, each time that it loads OpenGL.
 
 class Loading(gl_support.TestCase):
     def watch(self, *command, status=0, **variables):
-        return self.record(*command, flags=["--no-samples"], status=status,
+        return self.record(*command, flags=QUICK, status=status,
                            env=environment(**variables))
 
     def assert_frames(self, capture, count):
@@ -82,7 +82,7 @@ class Loading(gl_support.TestCase):
 
     def test_nested_recordings_share_one_preload(self):
         inner = support.Capture(self.folder / "inner.flens")
-        outer = self.watch(FRAMELENS, "record", "--no-samples", "-o", inner.path, "--", "sh", "-c",
+        outer = self.watch(FRAMELENS, "record", *QUICK, "-o", inner.path, "--", "sh", "-c",
                            'echo "$LD_PRELOAD"; echo "$ASAN_OPTIONS"; "$0"', program("gl_linked"),
                            LD_PRELOAD="libm.so.6 libc.so.6", ASAN_OPTIONS="detect_leaks=0")
         self.assertEqual(outer.recording.stdout.splitlines(),
@@ -96,7 +96,7 @@ class Loading(gl_support.TestCase):
         for folder in "lib/framelens", "share":
             shutil.copytree(support.BUILD / folder, prefix / folder, symlinks=True)
         (prefix / "bin").mkdir()
-        command = [shutil.copy(FRAMELENS, prefix / "bin"), "record", "--no-samples", "-o", self.path,
+        command = [shutil.copy(FRAMELENS, prefix / "bin"), "record", *QUICK, "-o", self.path,
                    "--", program("gl_linked")]
         env = environment(XDG_RUNTIME_DIR=str(self.folder))
         self.assertNotIn("ld.so", run(*command, env=env).stderr)

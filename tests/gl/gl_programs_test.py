@@ -14,7 +14,7 @@ ZINK = {"MESA_LOADER_DRIVER_OVERRIDE": "zink",
 
 class Glmark2(gl_support.TestCase):
     def watch(self, *command, **variables):
-        return self.record(*command, flags=["--no-samples"], env=environment(**variables))
+        return self.record(*command, flags=gl_support.QUICK, env=environment(**variables))
 
     def test_frames_and_passes(self):
         for name in "glmark2", "glmark2-es2":

@@ -8,6 +8,7 @@ DESKTOP = ["glx-core", "glx-compat", "egl-core", "egl-compat"]
 ES = ["egl-es2", "egl-es3"]
 FRAMES = 6  # Of most scenarios in gl_workloads.
 SCISSOR = 101 * 37
+QUICK = ("--no-samples", "--no-self-test")
 
 # Mesa then offers no more than the game asked for.
 ES_2_ONLY = {"MESA_GLES_VERSION_OVERRIDE": "2.0"}
@@ -34,7 +35,7 @@ def spans(capture, kind):
 class TestCase(support.TestCase):
     def play(self, api, scenario, *flags, env=None):
         return self.record(support.program("gl_workloads"), api, scenario,
-                           flags=("--no-samples", *flags), env=environment(**env or {}))
+                           flags=(*QUICK, *flags), env=environment(**env or {}))
 
     def assert_nothing_lost(self, capture):
         self.assertEqual({row["lost"] for row in capture.rows("sources")} - {None}, {0})

@@ -59,6 +59,13 @@ class Work(gl_support.TestCase):
             self.assertGreaterEqual(label["start_ns"] + label["duration_ns"],
                                     inner["start_ns"] + inner["duration_ns"])
 
+    def test_groups_between_draws_are_not_trusted(self):
+        capture = self.record(support.program("gl_workloads"), "glx-core", "passes",
+                              env=gl_support.environment())
+        reliable = totals(capture, "label", "reliable")
+        self.assertEqual((reliable["sky"], reliable["menu"]), ((False,), (False,)))
+        self.assertEqual(reliable["scene"], totals(capture, "pass", "reliable")["shadow map"])
+
     def test_groups_that_outlast_a_frame(self):
         capture = self.play("glx-core", "long-groups")
         pieces = [(row["name"], row["continued"]) for row in spans(capture, "label")]

@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstdio>
@@ -234,6 +235,29 @@ void many_draws(const Stage& /*stage*/) {
   for (int draw = 0; draw < 20'000; ++draw) fill(1, 1);
 }
 
+// For bench/gl_cost.py: prints this thread's CPU time for a frame, as the lower quartile of many.
+template <int kPasses, int kDraws>
+void cost(const Stage& stage) {
+  const std::array<GLuint, 2> framebuffers{make_framebuffer(16, 16), make_framebuffer(16, 16)};
+  const auto thread_ns = [] {
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+  };
+  std::vector<int64_t> frames_ns(400);
+  for (int64_t& frame_ns : frames_ns) {
+    frame_ns = -thread_ns();
+    for (int pass = 0; pass < kPasses; ++pass) {
+      glBindFramebuffer(GL_FRAMEBUFFER, framebuffers[pass % 2]);
+      for (int draw = 0; draw < kDraws; ++draw) fill(1, 1);
+    }
+    swap(stage.window);
+    frame_ns += thread_ns();
+  }
+  std::ranges::sort(frames_ns);
+  std::printf("{\"frame_ns\": %ld}\n", frames_ns[frames_ns.size() / 4]);
+}
+
 void throwing_callback(const Stage& stage) {
   glEnable(GL_DEBUG_OUTPUT);
   glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
@@ -273,6 +297,9 @@ int main(int count, char** words) {
                       {"exits", exits},
                       {"closes-display", closes_display},
                       {"many-draws", many_draws},
+{"cost-of-frames", cost<1, 1>},
+{"cost-of-passes", cost<21, 1>},
+{"cost-of-draws", cost<1, 1001>},
                       {"throwing-callback", throwing_callback}};
   scenarios.merge(bystanding_scenarios());
   open_display(words[1]);
