@@ -18,9 +18,9 @@ void print_debug_output() {
 }
 
 void print_state() {
-  for (const GLenum name : {GL_FRAMEBUFFER_BINDING, GL_RENDERBUFFER_BINDING, GL_TEXTURE_BINDING_2D,
-                            GL_ACTIVE_TEXTURE, GL_CURRENT_PROGRAM, GL_ARRAY_BUFFER_BINDING,
-                            GL_SCISSOR_TEST, GL_DEBUG_GROUP_STACK_DEPTH}) {
+  for (const GLenum name :
+       {GL_FRAMEBUFFER_BINDING, GL_RENDERBUFFER_BINDING, GL_TEXTURE_BINDING_2D, GL_ACTIVE_TEXTURE,
+        GL_CURRENT_PROGRAM, GL_ARRAY_BUFFER_BINDING, GL_SCISSOR_TEST, GL_DEBUG_GROUP_STACK_DEPTH}) {
     GLint value = 0;
     glGetIntegerv(name, &value);
     std::printf("%x=%d ", name, value);

@@ -45,5 +45,16 @@ class Glmark2(gl_support.TestCase):
                 self.assertEqual({name.split()[0] for name in totals(capture, "submit")}, {timer})
 
 
+class Mpv(gl_support.TestCase):
+    def test_beside_its_own_timer_queries(self):
+        capture = self.record("mpv", "--no-config", "--vo=gpu", "--gpu-context=x11egl", "--gpu-sw",
+                              "--gpu-debug", "--untimed", "--frames=10", "--ao=null",
+                              "av://lavfi:testsrc2=s=320x180", flags=gl_support.QUICK, env=environment())
+        self.assertNotRegex(capture.recording.stdout + capture.recording.stderr, "INVALID_|OpenGL error")
+        self.assertGreaterEqual(len(capture.rows("frames")), 10)
+        self.assertGreaterEqual([row["pixels"] for row in spans(capture, "pass")].count(320 * 180), 10)
+        self.assert_nothing_lost(capture)
+
+
 if __name__ == "__main__":
     support.main()

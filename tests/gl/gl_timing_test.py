@@ -113,6 +113,11 @@ class Work(gl_support.TestCase):
         self.assertLess(statistics.median(shares), 1.02)
         self.assertGreater(max(shares), 0.9)
 
+    def test_a_transfer_does_not_hold_the_pause_after_it(self):
+        transfers = spans(self.play("glx-core", "loading"), "transfer")
+        self.assertEqual(len(transfers), 5)
+        self.assertLess(min(row["duration_ns"] for row in transfers), 100e6)
+
     def test_only_the_isolated_mode_waits_for_the_gpu(self):
         threaded = {"LP_NUM_THREADS": "1"}
         self.assertGreater(int(self.play("glx-core", "runs-ahead", env=threaded).recording.stdout), 0)

@@ -19,7 +19,7 @@ static void tell(const char* how, const char* name, const void* found) {
 }
 
 static void probe(const char* who) {
-  const char* names[] = {"defined_everywhere", "puts",           "missing",          "glClear",
+  const char* names[] = {"defined_everywhere", "puts",           "missing",           "glClear",
                          "glXSwapBuffers",     "eglSwapBuffers", "glXGetProcAddress", "glMissing"};
   printf("%s\n", who);
   for (size_t i = 0; i < sizeof(names) / sizeof(*names); ++i) {

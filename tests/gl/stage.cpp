@@ -88,8 +88,9 @@ void* make_context(void* shared) {
 void make_current(Surface window, void* context) {
   auto* surface = reinterpret_cast<EGLSurface>(window);
   if (uses_egl) eglBindAPI(is_es() ? EGL_OPENGL_ES_API : EGL_OPENGL_API);
-  require(uses_egl ? eglMakeCurrent(egl, surface, surface, context) != 0
-                   : glXMakeContextCurrent(x, window, window, static_cast<GLXContext>(context)) != 0,
+  require(uses_egl
+              ? eglMakeCurrent(egl, surface, surface, context) != 0
+              : glXMakeContextCurrent(x, window, window, static_cast<GLXContext>(context)) != 0,
           "make a context current");
 }
 

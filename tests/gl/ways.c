@@ -43,8 +43,8 @@ static void play_on_glx(void) {
   int wishes[] = {GLX_RGBA, GLX_DOUBLEBUFFER, None};
   XVisualInfo* visual = GET(glXChooseVisual)(display, 0, wishes);
   const Window root = DefaultRootWindow(display);
-  XSetWindowAttributes attributes = {
-      .colormap = XCreateColormap(display, root, visual->visual, AllocNone)};
+  XSetWindowAttributes attributes = {.colormap =
+                                         XCreateColormap(display, root, visual->visual, AllocNone)};
   const Window window = XCreateWindow(display, root, 0, 0, 64, 64, 0, visual->depth, InputOutput,
                                       visual->visual, CWColormap | CWBorderPixel, &attributes);
   GLXContext context = GET(glXCreateContext)(display, visual, NULL, True);

@@ -152,6 +152,15 @@ void runs_ahead(const Stage& /*stage*/) {
   std::printf("%d\n", ahead);
 }
 
+void loading(const Stage& stage) {
+  make_framebuffer(16, 16);
+  for (int texture = 0; texture < 5; ++texture) {
+    glGenerateMipmap(GL_TEXTURE_2D);
+    std::this_thread::sleep_for(200ms);
+  }
+  swap(stage.window);
+}
+
 void two_windows(const Stage& stage) {
   const Surface second = make_window();
   for (int frame = 0; frame < kFrames; ++frame) {
@@ -288,7 +297,8 @@ int main(int count, char** words) {
                       {"one-to-four", one_to_four},
                       {"idle-and-busy", idle_and_busy},
                       {"runs-ahead", runs_ahead},
-{"two-windows", two_windows},
+                      {"loading", loading},
+                      {"two-windows", two_windows},
                       {"threads", threads},
                       {"moving-context", moving_context},
                       {"forks", forks},
@@ -297,9 +307,9 @@ int main(int count, char** words) {
                       {"exits", exits},
                       {"closes-display", closes_display},
                       {"many-draws", many_draws},
-{"cost-of-frames", cost<1, 1>},
-{"cost-of-passes", cost<21, 1>},
-{"cost-of-draws", cost<1, 1001>},
+                      {"cost-of-frames", cost<1, 1>},
+                      {"cost-of-passes", cost<21, 1>},
+                      {"cost-of-draws", cost<1, 1001>},
                       {"throwing-callback", throwing_callback}};
   scenarios.merge(bystanding_scenarios());
   open_display(words[1]);

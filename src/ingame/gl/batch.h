@@ -32,7 +32,7 @@ struct Count {
 
 struct Span {
   wire::GpuKind kind;
-  uint32_t first;        // Indexes of stamps.
+  uint32_t first;  // Indexes of stamps.
   uint32_t last = kNone;
   uint32_t group = kNone;  // The index of the innermost label around all of it.
   bool continued = false;

@@ -79,7 +79,8 @@ void Context::after_primitive() {
 void Context::before_list(GLenum mode) {
   if (!gl_.is_legacy || !can_call()) return;
   timeline_.stop_counting();
-  if (timed_ && mode == GL_COMPILE_AND_EXECUTE) timeline_.begin_draw(Work::kDrawWithoutQuery, "glNewList");
+  if (timed_ && mode == GL_COMPILE_AND_EXECUTE)
+    timeline_.begin_draw(Work::kDrawWithoutQuery, "glNewList");
 }
 
 // The call may have failed, so the driver is asked.

@@ -47,7 +47,9 @@ class Loader {
   bool has(std::string_view extension) const {
     return extensions_.find(std::string(" GL_").append(extension).append(" ")) != extensions_.npos;
   }
-  bool since(int desktop, int es) const { return driver_.version >= (driver_.is_es ? es : desktop); }
+  bool since(int desktop, int es) const {
+    return driver_.version >= (driver_.is_es ? es : desktop);
+  }
 
  private:
   static std::string_view text_of(const GLubyte* text) {
@@ -107,9 +109,9 @@ void load_objects(const Loader& loader, Driver& gl) {
   gl.has_compute = loader.since(43, 31) || loader.has("ARB_compute_shader");
   gl.describes_attachments = loader.since(30, 30) || loader.has("ARB_framebuffer_object");
   if (gl.describes_attachments || loader.since(kNever, 20)) {
-    gl.has_framebuffers =
-        loader.load(gl.IsFramebuffer, "glIsFramebuffer") &&
-        loader.load(gl.GetFramebufferAttachmentParameteriv, "glGetFramebufferAttachmentParameteriv");
+    gl.has_framebuffers = loader.load(gl.IsFramebuffer, "glIsFramebuffer") &&
+                          loader.load(gl.GetFramebufferAttachmentParameteriv,
+                                      "glGetFramebufferAttachmentParameteriv");
   } else if (loader.has("EXT_framebuffer_object")) {
     gl.has_framebuffers = loader.load(gl.IsFramebuffer, "glIsFramebufferEXT") &&
                           loader.load(gl.GetFramebufferAttachmentParameteriv,

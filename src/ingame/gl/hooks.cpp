@@ -8,7 +8,8 @@ namespace {
 constinit std::atomic<const Preload*> known_preload{};
 
 // Where on the stack the game's call is. A flag would stay set when an exception or a longjmp from
-// one of the game's callbacks leaves the hook; this is put right by the next call that is no deeper.
+// one of the game's callbacks leaves the hook; this is put right by the next call that is no
+// deeper.
 constinit thread_local uintptr_t outermost_call = 0;
 
 }  // namespace

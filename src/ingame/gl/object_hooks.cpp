@@ -74,7 +74,8 @@ struct Labels {
 void resize(const Call& call, GLenum target, GLsizei width, GLsizei height) {
   call.with_context([&](Context& context) {
     context.names().forget_framebuffers();
-    if (context.is_timed() && context.can_call()) context.names().note_size(target, {width, height});
+    if (context.is_timed() && context.can_call())
+      context.names().note_size(target, {width, height});
   });
 }
 

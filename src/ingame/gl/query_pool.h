@@ -22,7 +22,9 @@ class QueryPool {
   // 0 if the driver has none.
   GLuint take(QueryUse use);
   void give_back(QueryUse use, GLuint query) { free_[static_cast<size_t>(use)].push_back(query); }
-  size_t in_use() const { return held_.size() - stand_ins_.size() - free_[0].size() - free_[1].size(); }
+  size_t in_use() const {
+    return held_.size() - stand_ins_.size() - free_[0].size() - free_[1].size();
+  }
 
   // The driver's name for a query of the game's. Where the game has none and we do, it is a name
   // that is not in use.

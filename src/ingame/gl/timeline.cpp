@@ -48,7 +48,7 @@ void Timeline::cut_if_long() {
   collector_.collect(1);
 }
 
-uint32_t Timeline::stamp(bool begins_work) {
+uint32_t Timeline::stamp(bool leaves_pass) {
   stop_counting();
   const auto index = static_cast<uint32_t>(batch_->stamps.size());
   Stamp& made = batch_->stamps.emplace_back();
@@ -59,9 +59,9 @@ uint32_t Timeline::stamp(bool begins_work) {
   gl_.QueryCounter(made.query, GL_TIMESTAMP);
   if (settings_.isolated) {
     gl_.Finish();
-  } else if (gl_.is_software && begins_work) {
-    // llvmpipe takes a timestamp with the last tile of the scene that it is in. The work that
-    // follows must thus be in another scene, as it would be after a change of framebuffer.
+  } else if (gl_.is_software && (leaves_pass || pass_ == kNone)) {
+    // llvmpipe takes a timestamp with the last tile of the scene that it is in. That scene must
+    // neither hold the work that follows, nor wait for it.
     gl_.Flush();
   }
   return index;
@@ -89,7 +89,7 @@ void Timeline::push_group(std::string_view name, bool can_stamp) {
   Group group{.name = std::string(name.substr(0, kMostNameBytes))};
   if (can_stamp ? open() : is_open()) {
     const auto last = static_cast<uint32_t>(batch_->stamps.size() - 1);
-    begin_group(group, innermost_group(), can_stamp ? stamp(pass_ == kNone) : last);
+    begin_group(group, innermost_group(), can_stamp ? stamp(false) : last);
     has_unstamped_work_ = true;  // It may hold uploads, which are not intercepted.
   }
   groups_.push_back(std::move(group));

@@ -58,7 +58,7 @@ class Timeline {
 
   bool open();
   void cut_if_long();
-  uint32_t stamp(bool begins_work);
+  uint32_t stamp(bool leaves_pass);
   uint32_t stamp_after_work();
   uint32_t innermost_group() const { return groups_.empty() ? kNone : groups_.back().span; }
   void begin_group(Group& group, uint32_t parent, uint32_t first);

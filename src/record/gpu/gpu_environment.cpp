@@ -25,7 +25,8 @@ constexpr const char* kSpecialInPreload = " :$";
 constexpr std::string_view kAsanOption = "verify_asan_link_order=0";
 
 // A link to `folder` that LD_PRELOAD can name. It stays, since the game may outlive the recorder.
-Result<std::string> link_with_plain_name(const std::string& folder, const Environment& environment) {
+Result<std::string> link_with_plain_name(const std::string& folder,
+                                         const Environment& environment) {
   const auto runtime = environment.find("XDG_RUNTIME_DIR");
   const bool usable = runtime != environment.end() && runtime->second.starts_with('/') &&
                       runtime->second.find_first_of(kSpecialInPreload) == std::string::npos &&
@@ -52,7 +53,8 @@ std::string with_preload(std::string list, const std::string& preload) {
   std::ranges::replace(list, ' ', ':');
   std::vector<std::string> entries;
   for (const std::string_view entry : split(list, ':')) {
-    if (!entry.empty() && !file_name_of(entry).starts_with(kPreloadStem)) entries.emplace_back(entry);
+    if (!entry.empty() && !file_name_of(entry).starts_with(kPreloadStem))
+      entries.emplace_back(entry);
   }
   entries.push_back(preload);
   return join(entries, ":");
