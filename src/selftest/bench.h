@@ -20,6 +20,7 @@ inline constexpr uint32_t kMostSteps = 1024;
 // copies of `steps` times kBytesPerStep. A fast GPU gets more copies, so no invocation is long.
 struct Piece {
   Work work;
+  size_t slot;  // Which of kPieces targets and buffers it writes to.
   uint32_t steps;
   uint32_t copies;
   std::string name;

@@ -86,15 +86,16 @@ class GlBench final : public Bench {
     for (size_t i = 0; i < pieces.size(); ++i) {
       if (i > 0 && shape == Shape::kSubmits) context_.swap();
       const Piece& piece = pieces[i];
+      const Slot& slot = slots_[piece.slot];
       if (labelled) {
         FRAMELENS_GL(glPushDebugGroup)(GL_DEBUG_SOURCE_APPLICATION, 0, -1, piece.name.c_str());
       }
       if (piece.work == Work::kDrawing && (i == 0 || shape != Shape::kOnePass)) {
-        const GLuint target = shape == Shape::kOneTarget ? slots_[i].shared : slots_[i].target;
+        const GLuint target = shape == Shape::kOneTarget ? slot.shared : slot.target;
         name(GL_FRAMEBUFFER, target, shape == Shape::kOnePass ? "unnamed" : piece.name);
         FRAMELENS_GL(glBindFramebuffer)(GL_FRAMEBUFFER, target);
       }
-      add(piece, slots_[i].buffer);
+      add(piece, slot.buffer);
       if (labelled) FRAMELENS_GL(glPopDebugGroup)();
     }
     context_.swap();

@@ -68,7 +68,7 @@ inline constexpr auto kSequences = [] {
 namespace line {
 inline constexpr std::string_view kDriver = "driver";    // Its key, and the device's name.
 inline constexpr std::string_view kLatency = "latency";  // ns from an empty submit to its fence.
-inline constexpr std::string_view kAlone = "alone";      // Work, units, ns to its fence.
+inline constexpr std::string_view kAlone = "alone";      // Work, piece, ns to its fence.
 inline constexpr std::string_view kFragments = "fragments";  // In a unit of drawing.
 inline constexpr std::string_view kLacks = "lacks";          // A Work that the driver cannot do.
 inline constexpr std::string_view kError = "error";          // The cause and the remedy.

@@ -33,7 +33,7 @@ class Runner {
     for (auto& [work, effort] : efforts_) {
       // It grows only from a size that was seen to be short, and by little, so nothing can hang.
       for (int step = 0; step < 24; ++step) {
-        const Piece unit = piece_of(work, 1);
+        const Piece unit = piece_of(work, 0);
         const int64_t time_ns = best_time_of({&unit, 1}, 8, unit_ns / 2) - latency_ns;
         if (time_ns >= unit_ns || effort >= kMostEffort) break;
         const double lacking =
@@ -44,20 +44,21 @@ class Runner {
   }
 
   void run(const Sequence& sequence, bool named) {
-    if (sequence.shape == Shape::kAfterPass) time_alone(Work::kDrawing, 1);
+    if (sequence.shape == Shape::kAfterPass) time_alone(Work::kDrawing, 0);
     std::vector<Piece> pieces;
     for (size_t i = 0; i < kPieces; ++i) {
-      pieces.push_back(piece_of(sequence.pieces[i], kUnits[i]));
+      pieces.push_back(piece_of(sequence.pieces[i], i));
       if (named) pieces.back().name = sequence.name_of(i);
     }
     bench_.run(pieces, sequence.shape, sequence.labelled);
   }
 
+  // Each piece has its own, since the speed of a copy depends on where its buffer lies.
   void report_times_alone() {
     report(line::kLatency, bench_.run({}, Shape::kOneSubmit, false));
     for (const auto& [work, effort] : efforts_) {
-      for (const uint32_t units : {kUnits[0], kUnits[1]}) {
-        report(line::kAlone, static_cast<int>(work), units, time_alone(work, units));
+      for (size_t i = 0; i < kPieces; ++i) {
+        report(line::kAlone, static_cast<int>(work), i, time_alone(work, i));
       }
     }
   }
@@ -65,18 +66,18 @@ class Runner {
   void report_fragments() const {
     if (!efforts_.contains(Work::kDrawing)) return;
     report(line::kFragments,
-           uint64_t{kTargetSide} * kTargetSide * piece_of(Work::kDrawing, 1).copies);
+           uint64_t{kTargetSide} * kTargetSide * piece_of(Work::kDrawing, 0).copies);
   }
 
  private:
-  Piece piece_of(Work work, uint32_t units) const {
+  Piece piece_of(Work work, size_t index) const {
     const auto effort = static_cast<uint32_t>(efforts_.at(work));
     const uint32_t copies = (effort + kMostSteps - 1) / kMostSteps;
-    return {work, effort / copies, copies * units, "unnamed"};
+    return {work, index, effort / copies, copies * kUnits[index], "unnamed"};
   }
 
-  int64_t time_alone(Work work, uint32_t units) {
-    const Piece piece = piece_of(work, units);
+  int64_t time_alone(Work work, size_t index) {
+    const Piece piece = piece_of(work, index);
     return bench_.run({&piece, 1}, Shape::kOneSubmit, false);
   }
 

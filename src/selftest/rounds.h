@@ -7,7 +7,7 @@
 
 namespace framelens::selftest {
 
-// A round runs each sequence, and reports the times of pieces like theirs that ran alone. The two
+// A round runs each sequence, and reports the times of the same pieces when run alone. The two
 // take turns, so that a busy machine or a changing GPU clock affects both alike.
 void run_rounds(Bench& bench, std::span<const Sequence> sequences, int rounds);
 

@@ -36,7 +36,7 @@ class VulkanBench final : public Bench {
       const VkDebugUtilsLabelEXT label{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
                                        .pLabelName = pieces[i].name.c_str()};
       if (labelled) vk_.vkCmdBeginDebugUtilsLabelEXT(commands_, &label);
-      add(pieces[i], objects_.slots[shape == Shape::kOneTarget ? 0 : i], shape == Shape::kOnePass);
+      add(pieces[i], objects_.slots[shape == Shape::kOneTarget ? 0 : pieces[i].slot], shape == Shape::kOnePass);
       if (labelled) vk_.vkCmdEndDebugUtilsLabelEXT(commands_);
     }
     if (shape == Shape::kOnePass) vk_.vkCmdEndRenderPass(commands_);

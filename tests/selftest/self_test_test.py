@@ -32,9 +32,9 @@ class Verdicts(support.TestCase):
         lines = [line.split("\t") for line in capture.recording.stdout.splitlines()]
         spans = self.pieces(capture, "gpu-spans")
         errors = []
-        for i, (work, units) in enumerate(zip(MIXED_WORK, UNITS)):
+        for i, work in enumerate(MIXED_WORK):
             reported = [row["duration_ns"] for row in spans if f"[{MIXED} {i}]" in row["name"]]
-            alone = [int(line[3]) for line in lines if line[:3] == ["alone", str(work), str(units)]]
+            alone = [int(line[3]) for line in lines if line[:3] == ["alone", str(work), str(i)]]
             errors.append(min(abs(pick(reported) / pick(alone) - 1)
                               for pick in (min, statistics.median)))
         return max(errors)

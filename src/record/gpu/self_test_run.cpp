@@ -130,7 +130,7 @@ Outcome SelfTestRun::judge(const Sequence& sequence) const {
       if (span->has(capture::gpu_flag::kUntimed)) continue;
       times[i].reported_ns.push_back(static_cast<double>(span->time.end_ns - span->time.start_ns));
     }
-    const auto alone = alone_ns_.find({sequence.pieces[i], selftest::kUnits[i]});
+    const auto alone = alone_ns_.find({sequence.pieces[i], i});
     if (alone == alone_ns_.end() || !latency_ns_) return {};
     for (const double time_ns : alone->second) times[i].alone_ns.push_back(time_ns - *latency_ns_);
   }

@@ -45,7 +45,7 @@ class SelfTestRun {
   std::set<selftest::Work> lacking_;
   std::optional<double> latency_ns_;
   double fragments_in_a_unit_ = 0;
-  std::map<std::pair<selftest::Work, uint32_t>, std::vector<double>> alone_ns_;  // By units too.
+  std::map<std::pair<selftest::Work, size_t>, std::vector<double>> alone_ns_;  // By piece too.
 };
 
 }  // namespace framelens::record
