@@ -15,6 +15,8 @@ inline constexpr uint32_t kTargetSide = 256;
 inline constexpr uint32_t kGroupsPerCopy = 256;
 inline constexpr uint32_t kBytesPerStep = 1024;
 inline constexpr uint32_t kMostSteps = 1024;
+// Four times as many are still within every device's limit on workgroups.
+inline constexpr uint32_t kMostCopies = 16'000;
 
 // `copies` full-screen triangles or rows of workgroups, whose shader loops for `steps`, or as many
 // copies of `steps` times kBytesPerStep. A fast GPU gets more copies, so no invocation is long.
@@ -31,7 +33,8 @@ class Bench {
  public:
   virtual ~Bench() = default;
 
-  virtual bool can_do(Work work) const = 0;
+  // In a unit of work. It is 0 for work that the driver cannot do.
+  virtual uint32_t most_copies(Work work) const = 0;
 
   // Runs up to kPieces pieces on an idle GPU, and waits for them. Returns the nanoseconds from
   // handing them over until they had finished, by the CPU's clock.

@@ -1,5 +1,6 @@
 #include <GL/glcorearb.h>
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <vector>
@@ -17,6 +18,12 @@
 
 namespace framelens::selftest {
 namespace {
+
+// A transfer is one blit, so its images grow with the work. Only a GPU that copies 100 GB a second
+// gets this far in a unit, and so to 1 GiB for both images.
+constexpr uint32_t kMostMebibytesCopied = 128;
+constexpr GLint kBytesPerPixel = 4;
+constexpr GLint kMostUnits = std::ranges::max(kUnits);
 
 // The same work as in shaders/.
 constexpr const char* kCoverVert = R"(
@@ -61,15 +68,16 @@ class GlBench final : public Bench {
     GLuint no_vertices = 0;
     FRAMELENS_GL(glGenVertexArrays)(1, &no_vertices);
     FRAMELENS_GL(glBindVertexArray)(no_vertices);
-    FRAMELENS_GL(glViewport)(0, 0, kTargetSide, kTargetSide);
-    // Without blending, a driver may skip every triangle but the last.
-    FRAMELENS_GL(glEnable)(GL_BLEND);
-    FRAMELENS_GL(glBlendFunc)(GL_ONE, GL_ONE);
+    prepare_to_draw();
     const GLuint shared = make_texture();
     for (Slot& slot : slots_) {
-      slot = {make_target(make_texture()), make_target(shared), make_buffer(GL_COPY_WRITE_BUFFER)};
+      slot = {make_target(make_texture()), make_target(shared), make_buffer()};
     }
-    make_buffer(GL_COPY_READ_BUFFER);
+    most_side_ = std::min(integer(GL_MAX_TEXTURE_SIZE), 16384);
+    for (Image& image : copy_images_) {
+      image.texture = make_texture();
+      image.framebuffer = make_target(image.texture);
+    }
     run({}, Shape::kOneSubmit, false);
   }
 
@@ -79,15 +87,24 @@ class GlBench final : public Bench {
     context_.destroy();
   }
 
-  bool can_do(Work work) const override { return work != Work::kDispatch || computing_ != 0; }
+  uint32_t most_copies(Work work) const override {
+    if (work == Work::kTransfer) {
+      const uint32_t bytes_that_fit = most_side_ / kMostUnits * most_side_ * kBytesPerPixel;
+      return std::min(kMostMebibytesCopied, bytes_that_fit >> 20);
+    }
+    return work == Work::kDispatch && computing_ == 0 ? 0 : kMostCopies;
+  }
 
   int64_t run(std::span<const Piece> pieces, Shape shape, bool labelled) override {
+    for (const Piece& piece : pieces) make_room_for(piece);
     const int64_t start_ns = now_ns();
     for (size_t i = 0; i < pieces.size(); ++i) {
       if (i > 0 && shape == Shape::kSubmits) context_.swap();
       const Piece& piece = pieces[i];
       const Slot& slot = slots_[piece.slot];
-      if (labelled) {
+      // The preload names a transfer after its function, so only a label can tell them apart.
+      const bool grouped = labelled || piece.work == Work::kTransfer;
+      if (grouped) {
         FRAMELENS_GL(glPushDebugGroup)(GL_DEBUG_SOURCE_APPLICATION, 0, -1, piece.name.c_str());
       }
       if (piece.work == Work::kDrawing && (i == 0 || shape != Shape::kOnePass)) {
@@ -96,7 +113,7 @@ class GlBench final : public Bench {
         FRAMELENS_GL(glBindFramebuffer)(GL_FRAMEBUFFER, target);
       }
       add(piece, slot.buffer);
-      if (labelled) FRAMELENS_GL(glPopDebugGroup)();
+      if (grouped) FRAMELENS_GL(glPopDebugGroup)();
     }
     context_.swap();
     FRAMELENS_GL(glFinish)();
@@ -113,6 +130,11 @@ class GlBench final : public Bench {
     GLuint target;
     GLuint shared;  // A framebuffer of its own, on the texture that all slots share.
     GLuint buffer;
+  };
+
+  struct Image {
+    GLuint texture;
+    GLuint framebuffer;
   };
 
   GLint integer(GLenum name) const {
@@ -146,12 +168,16 @@ class GlBench final : public Bench {
     return program;
   }
 
+  void resize(GLuint texture, GLsizei width, GLsizei height) const {
+    FRAMELENS_GL(glBindTexture)(GL_TEXTURE_2D, texture);
+    const auto define = FRAMELENS_GL(glTexImage2D);
+    define(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+  }
+
   GLuint make_texture() const {
     GLuint texture = 0;
     FRAMELENS_GL(glGenTextures)(1, &texture);
-    FRAMELENS_GL(glBindTexture)(GL_TEXTURE_2D, texture);
-    FRAMELENS_GL(glTexImage2D)
-    (GL_TEXTURE_2D, 0, GL_RGBA8, kTargetSide, kTargetSide, 0, GL_RGBA, GL_UNSIGNED_BYTE, nullptr);
+    resize(texture, kTargetSide, kTargetSide);
     return texture;
   }
 
@@ -164,13 +190,43 @@ class GlBench final : public Bench {
     return target;
   }
 
-  GLuint make_buffer(GLenum binding) const {
-    const std::vector<char> bytes(size_t{kMostSteps} * kBytesPerStep, 1);
+  GLuint make_buffer() const {
     GLuint buffer = 0;
     FRAMELENS_GL(glGenBuffers)(1, &buffer);
-    FRAMELENS_GL(glBindBuffer)(binding, buffer);
-    FRAMELENS_GL(glBufferData)(binding, std::ssize(bytes), bytes.data(), GL_STATIC_COPY);
+    FRAMELENS_GL(glBindBuffer)(GL_ARRAY_BUFFER, buffer);
+    FRAMELENS_GL(glBufferData)(GL_ARRAY_BUFFER, sizeof(GLuint), nullptr, GL_STATIC_COPY);
     return buffer;
+  }
+
+  GLint rows_in_a_unit(const Piece& piece) const {
+    const uint32_t bytes = piece.steps * kBytesPerStep * (piece.copies / kUnits[piece.slot]);
+    return std::max(static_cast<GLint>(bytes / kBytesPerPixel) / most_side_, 1);
+  }
+  GLint rows_of(const Piece& piece) const {
+    return rows_in_a_unit(piece) * static_cast<GLint>(kUnits[piece.slot]);
+  }
+
+  void make_room_for(const Piece& piece) {
+    if (piece.work != Work::kTransfer || kMostUnits * rows_in_a_unit(piece) <= copy_rows_) return;
+    copy_rows_ = kMostUnits * rows_in_a_unit(piece);
+    // They are drawn to, since a GPU can copy an image that is only cleared without reading it.
+    use(drawing_, {.steps = 1, .name = "unnamed"});
+    FRAMELENS_GL(glDisable)(GL_BLEND);
+    FRAMELENS_GL(glViewport)(0, 0, most_side_, copy_rows_);
+    for (const Image& image : copy_images_) {
+      resize(image.texture, most_side_, copy_rows_);
+      FRAMELENS_GL(glBindFramebuffer)(GL_FRAMEBUFFER, image.framebuffer);
+      FRAMELENS_GL(glDrawArrays)(GL_TRIANGLES, 0, 3);
+    }
+    prepare_to_draw();
+    FRAMELENS_GL(glFinish)();
+  }
+
+  void prepare_to_draw() const {
+    FRAMELENS_GL(glViewport)(0, 0, kTargetSide, kTargetSide);
+    // Without blending, a driver may skip every triangle but the last.
+    FRAMELENS_GL(glEnable)(GL_BLEND);
+    FRAMELENS_GL(glBlendFunc)(GL_ONE, GL_ONE);
   }
 
   void name(GLenum type, GLuint object, const std::string& text) const {
@@ -183,7 +239,7 @@ class GlBench final : public Bench {
     FRAMELENS_GL(glUniform1ui)(FRAMELENS_GL(glGetUniformLocation)(program, "steps"), piece.steps);
   }
 
-  void add(const Piece& piece, GLuint buffer) const {
+  void add(const Piece& piece, GLuint buffer) {
     if (piece.work == Work::kDrawing) {
       use(drawing_, piece);
       FRAMELENS_GL(glDrawArraysInstanced)(GL_TRIANGLES, 0, 3, static_cast<GLsizei>(piece.copies));
@@ -192,13 +248,14 @@ class GlBench final : public Bench {
       FRAMELENS_GL(glBindBufferBase)(GL_SHADER_STORAGE_BUFFER, 0, buffer);
       FRAMELENS_GL(glDispatchCompute)(kGroupsPerCopy, piece.copies, 1);
     } else {
-      name(GL_BUFFER, buffer, piece.name);
-      FRAMELENS_GL(glBindBuffer)(GL_COPY_WRITE_BUFFER, buffer);
-      const auto copy = FRAMELENS_GL(glCopyBufferSubData);
-      const GLsizeiptr bytes = GLsizeiptr{piece.steps} * kBytesPerStep;
-      for (uint32_t i = 0; i < piece.copies; ++i) {
-        copy(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, 0, 0, bytes);
-      }
+      // Short copies take turns in the image, so that none finds its bytes in a cache.
+      const GLint rows = rows_of(piece);
+      const GLint top = rows * (copies_made_++ % (copy_rows_ / rows));
+      FRAMELENS_GL(glBindFramebuffer)(GL_READ_FRAMEBUFFER, copy_images_[0].framebuffer);
+      FRAMELENS_GL(glBindFramebuffer)(GL_DRAW_FRAMEBUFFER, copy_images_[1].framebuffer);
+      const auto blit = FRAMELENS_GL(glBlitFramebuffer);
+      blit(0, top, most_side_, top + rows, 0, top, most_side_, top + rows, GL_COLOR_BUFFER_BIT,
+           GL_NEAREST);
     }
   }
 
@@ -206,6 +263,10 @@ class GlBench final : public Bench {
   GLuint drawing_ = 0;
   GLuint computing_ = 0;
   std::array<Slot, kPieces> slots_{};
+  GLint most_side_ = 0;
+  std::array<Image, 2> copy_images_{};  // From and to, `most_side_` wide.
+  GLint copy_rows_ = 0;
+  GLint copies_made_ = 0;
 };
 
 }  // namespace

@@ -37,7 +37,7 @@ int run(std::span<const std::string_view> words) {
   alarm(kTimeLimitS);
   auto bench = words[0] == "vulkan" ? open_vulkan(words[1]) : open_gl(words[1]);
   for (const Work work : {Work::kDrawing, Work::kDispatch, Work::kTransfer}) {
-    if (bench->can_do(work)) continue;
+    if (bench->most_copies(work) > 0) continue;
     report(line::kLacks, static_cast<int>(work));
     std::erase_if(sequences, [work](const Sequence& sequence) {
       return std::ranges::count(sequence.pieces, work) > 0;

@@ -10,11 +10,9 @@ namespace framelens::selftest {
 namespace {
 
 // Long beside the latency of a fence, and short enough to run undisturbed now and then.
-constexpr int64_t kShortestUnitNs = 1'000'000;
+constexpr int64_t kShortestUnitNs = 1'250'000;
 constexpr int64_t kLongestUnitNs = 20'000'000;
 constexpr int64_t kLatenciesPerUnit = 10;
-// Four times as many copies are still within every device's limit on workgroups.
-constexpr double kMostEffort = kMostSteps * 16'000.0;
 constexpr int64_t kTimeForRoundsNs = 8'000'000'000;
 
 class Runner {
@@ -35,10 +33,11 @@ class Runner {
       for (int step = 0; step < 24; ++step) {
         const Piece unit = piece_of(work, 0);
         const int64_t time_ns = best_time_of({&unit, 1}, 8, unit_ns / 2) - latency_ns;
-        if (time_ns >= unit_ns || effort >= kMostEffort) break;
+        const double most = kMostSteps * static_cast<double>(bench_.most_copies(work));
+        if (time_ns >= unit_ns || effort >= most) break;
         const double lacking =
             static_cast<double>(unit_ns) / static_cast<double>(std::max<int64_t>(time_ns, 1));
-        effort = std::min(effort * std::clamp(lacking, 1.15, 4.0), kMostEffort);
+        effort = std::min(effort * std::clamp(lacking, 1.15, 4.0), most);
       }
     }
   }

@@ -25,7 +25,7 @@ class VulkanBench final : public Bench {
   }
   ~VulkanBench() override { vk_.vkDeviceWaitIdle(vk_.device); }
 
-  bool can_do(Work /*work*/) const override { return true; }
+  uint32_t most_copies(Work /*work*/) const override { return kMostCopies; }
 
   int64_t run(std::span<const Piece> pieces, Shape shape, bool labelled) override {
     begin_buffer();
@@ -36,7 +36,8 @@ class VulkanBench final : public Bench {
       const VkDebugUtilsLabelEXT label{.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT,
                                        .pLabelName = pieces[i].name.c_str()};
       if (labelled) vk_.vkCmdBeginDebugUtilsLabelEXT(commands_, &label);
-      add(pieces[i], objects_.slots[shape == Shape::kOneTarget ? 0 : pieces[i].slot], shape == Shape::kOnePass);
+      add(pieces[i], objects_.slots[shape == Shape::kOneTarget ? 0 : pieces[i].slot],
+          shape == Shape::kOnePass);
       if (labelled) vk_.vkCmdEndDebugUtilsLabelEXT(commands_);
     }
     if (shape == Shape::kOnePass) vk_.vkCmdEndRenderPass(commands_);

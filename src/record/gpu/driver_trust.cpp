@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "capture/rows.h"
@@ -15,6 +16,8 @@ namespace {
 // The keys come from the game's memory, and so could be any number.
 constexpr size_t kMostDrivers = 64;
 constexpr size_t kMostTested = 4;
+// The user is waiting for the recording, not for this.
+constexpr int64_t kTimeForRetriesNs = 12 * kSecond;
 
 bool uses_a_gpu(int pid) {
   return std::ranges::any_of(code_mappings_of(pid), [](const MemoryMapping& mapping) {
@@ -53,7 +56,7 @@ void DriverTrust::test_new_drivers(const Console& console) {
                        kMostTested));
   }
   for (const Driver& driver : untested_) {
-    const SelfTestReport report = run_self_test(driver, Stored::kUse, console);
+    const SelfTestReport report = run_self_test(driver, {Stored::kUse, kTimeForRetriesNs}, console);
     add_results(driver.key, report.results);
     if (!report.tested) {
       remark(fmt::format("no self-test of {}, since {}", printable(driver.key),

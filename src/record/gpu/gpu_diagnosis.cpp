@@ -12,6 +12,7 @@ namespace {
 
 using capture::GpuCheck;
 
+constexpr int64_t kTimeForRetriesNs = 35 * kSecond;
 constexpr int64_t kProbeTimeLimitNs = 30 * kSecond;
 
 Environment own_driver_variables() {
@@ -38,7 +39,7 @@ std::string advice_for(const SelfTestResults& results) {
       isolate.push_back(name);
     } else if (check == GpuCheck::kDraws) {
       advice.emplace_back("inside a pass go by counts, not times");
-    } else {
+    } else if (isolated == Verdict::kWrong) {
       past_remedy.push_back(name);
     }
   }
@@ -92,7 +93,8 @@ std::vector<Finding> diagnose_vulkan(Stored stored, const SelfTestConsole& conso
       continue;
     }
     const Driver driver{device.key, capture::GpuApi::kVulkan, own_driver_variables()};
-    append(findings, describe_self_test(name, run_self_test(driver, stored, console)));
+    append(findings,
+           describe_self_test(name, run_self_test(driver, {stored, kTimeForRetriesNs}, console)));
     if (device.calibrated) continue;
     findings.push_back({"gpu clock", Health::kLimited,
                         name + " lacks calibrated timestamps, so its work is placed on the CPU's "
@@ -101,19 +103,23 @@ std::vector<Finding> diagnose_vulkan(Stored stored, const SelfTestConsole& conso
   return findings;
 }
 
-// Records a few empty frames, as the way to see that the preload gets into a program.
+// Records a few frames, as the way to see that the preload gets into a program.
 std::vector<Finding> diagnose_gl(Stored stored, const SelfTestConsole& console) {
   Driver driver{"", capture::GpuApi::kGl, own_driver_variables()};
   const int64_t until_ns = now_ns() + kProbeTimeLimitNs;
-  const auto run = SelfTestRun::record(driver, {}, [until_ns] {
-    return now_ns() < until_ns ? Status() : fail("the driver hung: see whether glxinfo works");
-  });
+  const auto run =
+      SelfTestRun::record(driver, {.sequences = {selftest::kSequences[0]}}, [until_ns] {
+        return now_ns() < until_ns ? Status() : fail("the driver hung: see whether glxinfo works");
+      });
+  if (run && run->ran_on_zink()) {
+    return {{"opengl", Health::kOk, run->device() + " runs on Vulkan, and is timed there"}};
+  }
   const Status timed = run ? run->check_timed() : run.error();
   if (!timed) return {{"opengl", Health::kMissing, timed.error().message}};
   driver.key = run->driver_key();
   std::vector<Finding> findings{{"opengl", Health::kOk, "programs take the framelens preload"}};
-  append(findings,
-         describe_self_test("OpenGL on " + run->device(), run_self_test(driver, stored, console)));
+  append(findings, describe_self_test("OpenGL on " + run->device(),
+                                      run_self_test(driver, {stored, kTimeForRetriesNs}, console)));
   return findings;
 }
 

@@ -41,9 +41,10 @@ TEST_F(DescribeSelfTest, IsolationIsAdvisedOnlyWhereItHelps) {
 }
 
 TEST_F(DescribeSelfTest, AnOpenCheckIsNoPass) {
+  set(false, GpuCheck::kPasses, Verdict::kWrong);
   set(true, GpuCheck::kPasses, Verdict::kOpen);
   EXPECT_EQ(finding(0).health, Health::kLimited);
-  EXPECT_THAT(finding(0).text, HasSubstr("when the machine is idle"));
+  EXPECT_THAT(finding(0).text, StartsWith("GPU: noise left some checks open"));
   EXPECT_THAT(finding(2).text, HasSubstr("no result: passes"));
 }
 

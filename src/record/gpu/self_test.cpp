@@ -15,8 +15,7 @@ namespace {
 using selftest::kSequences;
 
 // What noise leaves open is tried again, with more rounds.
-constexpr std::array kRoundsOfAttempts{8, 16, 32, 48};
-constexpr int64_t kTimeForRetriesNs = 15 * kSecond;
+constexpr std::array kRoundsOfAttempts{8, 24, 48, 48, 48};
 constexpr int64_t kTimeLimitNs = 60 * kSecond;
 
 size_t check_of(const selftest::Sequence& sequence) {
@@ -30,20 +29,20 @@ bool needs_draw_counts(const selftest::Sequence& sequence) {
 
 class SelfTest {
  public:
-  SelfTest(const Driver& driver, const SelfTestConsole& console)
-      : driver_(driver), console_(console), cache_(current_environment()) {}
+  SelfTest(const Driver& driver, SelfTestOptions options, const SelfTestConsole& console)
+      : driver_(driver), options_(options), console_(console), cache_(current_environment()) {}
 
-  SelfTestReport run(Stored stored) {
+  SelfTestReport run() {
     std::optional<UniqueFd> lock;
     while (!(lock = cache_.try_lock())) {
-      if (stored == Stored::kUse) report_.results = cache_.load(driver_.key);
+      if (options_.stored == Stored::kUse) report_.results = cache_.load(driver_.key);
       if (report_.results.is_complete()) return report_;
       console_.show("waiting for another GPU self-test to end (Ctrl-C stops)");
       report_.tested = may_go_on("another one was running all the time: try 'framelens doctor'");
       if (!report_.tested) return report_;
       poll(nullptr, 0, 100);
     }
-    if (stored == Stored::kUse) report_.results = cache_.load(driver_.key);
+    if (options_.stored == Stored::kUse) report_.results = cache_.load(driver_.key);
     const SelfTestResults before = report_.results;
     start_ns_ = now_ns();
     report_.tested = attempt_until_complete();
@@ -62,7 +61,8 @@ class SelfTest {
     for (const int rounds : kRoundsOfAttempts) {
       for (const bool isolated : {false, true}) {
         for (const bool counts_draws : {false, true}) {
-          if (rounds > kRoundsOfAttempts[0] && now_ns() - start_ns_ > kTimeForRetriesNs) return {};
+          if (rounds > kRoundsOfAttempts[0] && now_ns() - start_ns_ > options_.time_for_retries_ns)
+            return {};
           if (Status status = attempt({isolated, counts_draws, rounds}); !status) return status;
         }
       }
@@ -104,6 +104,7 @@ class SelfTest {
   }
 
   const Driver& driver_;
+  SelfTestOptions options_;
   const SelfTestConsole& console_;
   TrustCache cache_;
   int64_t start_ns_ = now_ns();
@@ -113,8 +114,9 @@ class SelfTest {
 
 }  // namespace
 
-SelfTestReport run_self_test(const Driver& driver, Stored stored, const SelfTestConsole& console) {
-  return SelfTest(driver, console).run(stored);
+SelfTestReport run_self_test(const Driver& driver, SelfTestOptions options,
+                             const SelfTestConsole& console) {
+  return SelfTest(driver, options, console).run();
 }
 
 }  // namespace framelens::record

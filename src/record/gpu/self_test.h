@@ -24,7 +24,13 @@ struct SelfTestReport {
 
 enum class Stored : uint8_t { kUse, kReplace };
 
+struct SelfTestOptions {
+  Stored stored;
+  int64_t time_for_retries_ns;  // Until then, what noise has left open is tried again.
+};
+
 // Tests what the cache has no result for, and stores what it finds. It takes a few seconds.
-SelfTestReport run_self_test(const Driver& driver, Stored stored, const SelfTestConsole& console);
+SelfTestReport run_self_test(const Driver& driver, SelfTestOptions options,
+                             const SelfTestConsole& console);
 
 }  // namespace framelens::record

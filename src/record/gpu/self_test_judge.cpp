@@ -9,10 +9,10 @@ using selftest::kPieces;
 using selftest::kUnits;
 
 constexpr size_t kFewestRounds = 6;
-// A time is truthful within 20%, and wrong beyond 25%. The gap keeps a driver that is near the line
-// from getting either verdict by chance.
-constexpr double kClose = 1.2;
-constexpr double kApart = 1.25;
+// Factors between a reported time and the true one. The gap between the first two keeps a driver
+// that is near the line from getting either verdict by chance.
+constexpr double kClose = 1.25;
+constexpr double kApart = 1.33;
 constexpr double kFarApart = 4;
 constexpr size_t kFewestFar = 4;
 constexpr double kNoChance = 1e-6;
@@ -36,8 +36,7 @@ double chance_of_leading(size_t count, size_t first_size, size_t second_size) {
 // Noise only adds time, and both lists were taken in turns. If they measured the same thing, it
 // would be most unlikely for many values of one to lie clearly below the other's least, or for
 // several to lie far below it.
-bool undercuts(const std::vector<double>& low, const std::vector<double>& high) {
-  const double least = high.front();
+bool undercuts(const std::vector<double>& low, const std::vector<double>& high, double least) {
   return chance_of_leading(count_below(low, least / kApart), low.size(), high.size()) < kNoChance ||
          count_below(low, least / kFarApart) >= std::max<size_t>(kFewestFar, low.size() / 8);
 }
@@ -60,7 +59,10 @@ Judged judge_piece(PieceTimes times, double latency_ns) {
   if (alone.front() <= 3 * latency_ns) return {Verdict::kOpen};
 
   const double of_least = reported.front() / alone.front();
-  if (undercuts(reported, alone) || undercuts(alone, reported)) return {Verdict::kWrong, of_least};
+  if (undercuts(reported, alone, std::min(alone.front(), times.floor_ns)) ||
+      undercuts(alone, reported, reported.front())) {
+    return {Verdict::kWrong, of_least};
+  }
   if (error_of(of_least) <= error_of(kClose)) return {Verdict::kTruthful, of_least};
   // One list may have had the only quiet moment, which the next values then make up for.
   const double of_next = reported[reported.size() / 4] / alone[alone.size() / 4];

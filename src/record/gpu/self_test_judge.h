@@ -1,6 +1,7 @@
 // Tells a driver's lies from a machine's noise.
 #pragma once
 
+#include <cmath>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,8 @@ namespace framelens::record {
 struct PieceTimes {
   std::vector<double> reported_ns;  // By the driver's timestamps.
   std::vector<double> alone_ns;     // By the CPU's clock, less the latency of a fence.
+  // The least that the true time could be, if other evidence puts it below all of `alone_ns`.
+  double floor_ns = INFINITY;
 };
 
 Outcome judge_times(const std::array<PieceTimes, selftest::kPieces>& pieces, double latency_ns);

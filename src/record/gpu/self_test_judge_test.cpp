@@ -57,7 +57,7 @@ TEST(JudgeTimes, GivesWhatWasReportedInUnitsOfWork) {
 TEST(JudgeTimes, CatchesTimeThatMovesToANeighbour) {
   EXPECT_EQ(verdict_of(quiet({0, 7, 1, 0.3})), Verdict::kWrong);
   EXPECT_EQ(verdict_of(quiet({1, 4, 4, 0})), Verdict::kWrong);
-  EXPECT_EQ(verdict_of(quiet({1, 5.2, 4, 1})), Verdict::kWrong);
+  EXPECT_EQ(verdict_of(quiet({1, 5.4, 4, 1})), Verdict::kWrong);
 }
 
 TEST(JudgeTimes, CatchesAWrongClockRateThoughTheRatiosAreRight) {
@@ -77,6 +77,13 @@ TEST(JudgeTimes, OneQuietMomentDecidesNothing) {
   Pieces pieces = quiet(kTruth);
   pieces[2].alone_ns[3] *= 0.6;
   EXPECT_NE(verdict_of(pieces), Verdict::kWrong);
+}
+
+TEST(JudgeTimes, WaitsThatWereAllSlowDoNotCondemn) {
+  Pieces pieces = quiet(kTruth);
+  for (double& time_ns : pieces[1].alone_ns) time_ns *= 3;
+  pieces[1].floor_ns = 4.5 * kUnitNs;
+  EXPECT_EQ(verdict_of(pieces), Verdict::kOpen);
 }
 
 TEST(JudgeTimes, ABusyMachineDoesNotCondemnAGoodDriver) {

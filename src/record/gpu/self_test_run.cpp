@@ -72,7 +72,7 @@ Status SelfTestRun::read_lines(std::string_view output) {
     } else if (word == line::kFragments) {
       fragments_in_a_unit_ = number(1);
     } else if (word == line::kLatency) {
-      latency_ns_ = std::min(number(1), latency_ns_.value_or(number(1)));
+      latencies_ns_.insert(std::ranges::lower_bound(latencies_ns_, number(1)), number(1));
     } else if (word == line::kAlone) {
       alone_ns_[{static_cast<Work>(integer(1)), integer(2)}].push_back(number(3));
     }
@@ -83,6 +83,10 @@ Status SelfTestRun::read_lines(std::string_view output) {
 // Zink's work is there twice, as OpenGL's and as Vulkan's.
 bool SelfTestRun::is_of_driver(const model::GpuSpan& span) const {
   return (capture_.gpu.queues[span.queue].api == capture::GpuApi::kGl) == is_gl_;
+}
+
+bool SelfTestRun::ran_on_zink() const {
+  return std::ranges::count(capture_.gpu.queues, capture::GpuApi::kZink, &model::GpuQueue::api) > 0;
 }
 
 Status SelfTestRun::check_timed() const {
@@ -106,7 +110,8 @@ std::vector<const model::GpuSpan*> SelfTestRun::spans_of(const Sequence& sequenc
   std::vector<const model::GpuSpan*> spans;
   std::set<uint64_t> submits;
   for (const model::GpuSpan& span : capture_.gpu.spans) {
-    if (span.kind != kind || span.name.find(name) == name.npos || !is_of_driver(span)) continue;
+    const bool named = span.name.find(name) != name.npos || span.labels.find(name) != name.npos;
+    if (span.kind != kind || !named || !is_of_driver(span)) continue;
     spans.push_back(&span);
     submits.insert(span.submit + piece);
   }
@@ -116,6 +121,20 @@ std::vector<const model::GpuSpan*> SelfTestRun::spans_of(const Sequence& sequenc
     if (span.kind == GpuKind::kSubmit && submits.contains(span.submit)) spans.push_back(&span);
   }
   return spans;
+}
+
+// On a busy machine every wait for a piece can be slow, where its timestamps are not. A shorter
+// piece is likelier to have had a quiet moment, and the empty submits show how slow waits were.
+double SelfTestRun::floor_of(Work work, size_t piece) const {
+  const double slow_wait_ns = latencies_ns_[latencies_ns_.size() * 3 / 4];
+  double unit_ns = INFINITY;
+  for (size_t i = 0; i < kPieces; ++i) {
+    const auto alone = alone_ns_.find({work, i});
+    if (alone == alone_ns_.end()) continue;
+    unit_ns = std::min(unit_ns,
+                       (std::ranges::min(alone->second) - latencies_ns_[0]) / selftest::kUnits[i]);
+  }
+  return unit_ns * selftest::kUnits[piece] - (slow_wait_ns - latencies_ns_[0]);
 }
 
 Outcome SelfTestRun::judge(const Sequence& sequence) const {
@@ -131,13 +150,15 @@ Outcome SelfTestRun::judge(const Sequence& sequence) const {
       times[i].reported_ns.push_back(static_cast<double>(span->time.end_ns - span->time.start_ns));
     }
     const auto alone = alone_ns_.find({sequence.pieces[i], i});
-    if (alone == alone_ns_.end() || !latency_ns_) return {};
-    for (const double time_ns : alone->second) times[i].alone_ns.push_back(time_ns - *latency_ns_);
+    if (alone == alone_ns_.end() || latencies_ns_.empty()) return {};
+    for (const double time_ns : alone->second)
+      times[i].alone_ns.push_back(time_ns - latencies_ns_[0]);
+    times[i].floor_ns = floor_of(sequence.pieces[i], i);
   }
   if (sequence.is_counted()) {
     return judge_counts(counts, fragments_in_a_unit_);
   }
-  return judge_times(times, *latency_ns_);
+  return judge_times(times, latencies_ns_[0]);
 }
 
 }  // namespace framelens::record

@@ -26,6 +26,9 @@ class SelfTestRun {
   const std::string& driver_key() const { return driver_key_; }
   const std::string& device() const { return device_; }
 
+  // Whether its OpenGL went through Zink, and so through the Vulkan layer.
+  bool ran_on_zink() const;
+
   // Fails unless the layer or the preload timed some of the program's work.
   Status check_timed() const;
 
@@ -35,6 +38,7 @@ class SelfTestRun {
   Status read_lines(std::string_view output);
   std::vector<const model::GpuSpan*> spans_of(const selftest::Sequence& sequence,
                                               size_t piece) const;
+  double floor_of(selftest::Work work, size_t piece) const;
   bool is_of_driver(const model::GpuSpan& span) const;
 
   bool is_gl_ = false;
@@ -43,7 +47,7 @@ class SelfTestRun {
   std::string device_;
   bool done_ = false;
   std::set<selftest::Work> lacking_;
-  std::optional<double> latency_ns_;
+  std::vector<double> latencies_ns_;  // The least first.
   double fragments_in_a_unit_ = 0;
   std::map<std::pair<selftest::Work, size_t>, std::vector<double>> alone_ns_;  // By piece too.
 };
