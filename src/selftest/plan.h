@@ -49,6 +49,7 @@ inline constexpr auto kSequences = [] {
   using enum Shape;
   return std::to_array<Sequence>({
       {"submits", "submits", kSubmits, {kP, kD, kP, kT}},
+      {"more-submits", "submits", kSubmits, {kP, kT, kP, kD}},
       {"passes", "passes", kOneSubmit, {kP, kP, kP, kP}},
       {"passes-on-one-target", "passes", kOneTarget, {kP, kP, kP, kP}},
       {"labelled-passes", "passes", kOneSubmit, {kP, kP, kP, kP}, true},

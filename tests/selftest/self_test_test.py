@@ -47,18 +47,18 @@ class Verdicts(support.TestCase):
                 return capture
         self.fail(f"a time is off by {self.error_of(capture):.0%}")
 
-    def test_isolated_mixed_work_is_right_and_reliable(self):
-        capture = self.record_until_right("vulkan", "isolated")
+    def check_isolated_mixed_work(self, api):
+        capture = self.record_until_right(api.lower(), "isolated")
         self.assertEqual([row["reliable"] for row in self.pieces(capture, "gpu")], [True] * 4)
-        verdict, units = results_in(cache_file(CACHE_HOME, "Vulkan"))["isolated", "mixed"]
+        verdict, units = results_in(cache_file(CACHE_HOME, api))["isolated", "mixed"]
         self.assertEqual(verdict, "truthful")
         for found, truth in zip(units, UNITS):
             self.assertAlmostEqual(found, truth, delta=truth / 4)
 
-    def test_pipelined_mixed_work_is_right_or_flagged_in_every_view(self):
-        capture = self.record_mixed("vulkan", "passes", 3)
+    def check_pipelined_mixed_work(self, api):
+        capture = self.record_mixed(api, "passes", 3)
         if all(row["reliable"] for row in self.pieces(capture, "gpu")):
-            self.record_until_right("vulkan", "passes")
+            self.record_until_right(api, "passes")
             return
         for view in ("gpu", "gpu-tree", "gpu-spans"):
             with self.subTest(view):
@@ -66,6 +66,32 @@ class Verdicts(support.TestCase):
                 self.assertRegex("\n".join(capture.report(view)["notes"]),
                                  "the self-test found .* Record with --gpu isolated")
         self.assertIn("use --gpu isolated", capture.summary())
+
+    def test_isolated_vulkan_is_right_and_reliable(self):
+        self.check_isolated_mixed_work("Vulkan")
+
+    def test_isolated_opengl_is_right_and_reliable(self):
+        self.check_isolated_mixed_work("OpenGL")
+
+    def test_pipelined_vulkan_is_right_or_flagged_in_every_view(self):
+        self.check_pipelined_mixed_work("vulkan")
+
+    def test_pipelined_opengl_is_right_or_flagged_in_every_view(self):
+        self.check_pipelined_mixed_work("opengl")
+
+    def test_opengl_has_a_verdict_on_every_kind_of_time(self):
+        results = results_in(cache_file(CACHE_HOME, "OpenGL"))
+        self.assertEqual({check for (_, check), (verdict, _) in results.items()
+                          if verdict == "unmeasured"} - {"fragments"}, set())
+        self.assertEqual(len(results), 14)
+
+    def test_opengl_is_found_without_a_display(self):
+        states = {row["topic"]: row["state"] for row in doctor(DISPLAY="", WAYLAND_DISPLAY="")}
+        self.assertEqual(states["opengl"], "ok")
+
+    def test_the_doctor_notices_a_preload_that_stays_out(self):
+        states = {row["topic"]: row["state"] for row in doctor(FRAMELENS_NO_GL=1)}
+        self.assertEqual(states["opengl"], "missing")
 
     def test_times_inside_a_pass_are_flagged_even_when_isolated(self):
         capture = self.record(PROGRAM, "vulkan", "", 2, "draws", env=environment(),

@@ -14,7 +14,7 @@ constexpr size_t kFewestRounds = 6;
 constexpr double kClose = 1.25;
 constexpr double kApart = 1.33;
 constexpr double kFarApart = 4;
-constexpr size_t kFewestFar = 4;
+constexpr size_t kFewestFar = 2;
 constexpr double kNoChance = 1e-6;
 // A GPU that splits a triangle to clip it shades a few pixels along the cut twice.
 constexpr double kCountTolerance = 0.01;
@@ -34,11 +34,25 @@ double chance_of_leading(size_t count, size_t first_size, size_t second_size) {
 }
 
 // Noise only adds time, and both lists were taken in turns. If they measured the same thing, it
-// would be most unlikely for many values of one to lie clearly below the other's least, or for
-// several to lie far below it.
-bool undercuts(const std::vector<double>& low, const std::vector<double>& high, double least) {
-  return chance_of_leading(count_below(low, least / kApart), low.size(), high.size()) < kNoChance ||
-         count_below(low, least / kFarApart) >= std::max<size_t>(kFewestFar, low.size() / 8);
+// would be most unlikely for many values of one to lie clearly below `least`, the other's.
+bool mostly_below(const std::vector<double>& low, size_t other_size, double least) {
+  return chance_of_leading(count_below(low, least / kApart), low.size(), other_size) < kNoChance;
+}
+
+// Some drivers lie only when they lose a race, and no noise makes work several times as fast.
+bool at_times_far_below(const std::vector<double>& low, double least) {
+  return count_below(low, least / kFarApart) >= kFewestFar;
+}
+
+// Both lists are sorted. On a busy machine every wait for a piece can be slow where its timestamps
+// are not, so the driver gets the benefit of the quietest piece and of the slow waits.
+bool is_lie(const PieceTimes& times, Latency latency) {
+  const std::vector<double>& reported = times.reported_ns;
+  const std::vector<double>& alone = times.alone_ns;
+  const double floor_ns = std::min(alone.front(), times.floor_ns);
+  return at_times_far_below(reported, floor_ns) ||
+         mostly_below(reported, alone.size(), floor_ns - (latency.slow_ns - latency.least_ns)) ||
+         mostly_below(alone, reported.size(), reported.front());
 }
 
 double error_of(double ratio) { return std::abs(std::log(std::max(ratio, 1e-6))); }
@@ -48,7 +62,7 @@ struct Judged {
   double ratio = 0;  // Of the reported time to the true one.
 };
 
-Judged judge_piece(PieceTimes times, double latency_ns) {
+Judged judge_piece(PieceTimes times, Latency latency) {
   std::vector<double>& reported = times.reported_ns;
   std::vector<double>& alone = times.alone_ns;
   if (reported.empty()) return {Verdict::kUnmeasured};
@@ -56,13 +70,10 @@ Judged judge_piece(PieceTimes times, double latency_ns) {
   std::ranges::sort(reported);
   std::ranges::sort(alone);
   // The CPU's clock is no witness for work that is about as short as the wait for it.
-  if (alone.front() <= 3 * latency_ns) return {Verdict::kOpen};
+  if (alone.front() <= 3 * latency.least_ns) return {Verdict::kOpen};
 
   const double of_least = reported.front() / alone.front();
-  if (undercuts(reported, alone, std::min(alone.front(), times.floor_ns)) ||
-      undercuts(alone, reported, reported.front())) {
-    return {Verdict::kWrong, of_least};
-  }
+  if (is_lie(times, latency)) return {Verdict::kWrong, of_least};
   if (error_of(of_least) <= error_of(kClose)) return {Verdict::kTruthful, of_least};
   // One list may have had the only quiet moment, which the next values then make up for.
   const double of_next = reported[reported.size() / 4] / alone[alone.size() / 4];
@@ -90,9 +101,9 @@ double worst_error_of(const Outcome& outcome) {
 
 }  // namespace
 
-Outcome judge_times(const std::array<PieceTimes, kPieces>& pieces, double latency_ns) {
+Outcome judge_times(const std::array<PieceTimes, kPieces>& pieces, Latency latency) {
   std::array<Judged, kPieces> judged{};
-  for (size_t i = 0; i < kPieces; ++i) judged[i] = judge_piece(pieces[i], latency_ns);
+  for (size_t i = 0; i < kPieces; ++i) judged[i] = judge_piece(pieces[i], latency);
   return outcome_of(judged);
 }
 

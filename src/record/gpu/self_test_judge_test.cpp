@@ -16,7 +16,7 @@ using Pieces = std::array<PieceTimes, kPieces>;
 using Units = std::array<double, kPieces>;
 
 constexpr double kUnitNs = 1e6;
-constexpr double kLatencyNs = 50e3;
+constexpr Latency kLatency{50e3, 60e3};
 constexpr Units kTruth{1, 4, 4, 1};
 
 Pieces quiet(const Units& reported, size_t rounds = 16) {
@@ -28,7 +28,7 @@ Pieces quiet(const Units& reported, size_t rounds = 16) {
   return pieces;
 }
 
-Verdict verdict_of(const Pieces& pieces) { return judge_times(pieces, kLatencyNs).verdict; }
+Verdict verdict_of(const Pieces& pieces) { return judge_times(pieces, kLatency).verdict; }
 
 // Four runs in five lose the CPU, on average for as long again as they take.
 std::map<Verdict, int> verdicts_when_busy(const Units& reported, size_t rounds) {
@@ -48,7 +48,7 @@ std::map<Verdict, int> verdicts_when_busy(const Units& reported, size_t rounds) 
 }
 
 TEST(JudgeTimes, GivesWhatWasReportedInUnitsOfWork) {
-  const Outcome outcome = judge_times(quiet({1.1, 3.8, 4, 0.9}), kLatencyNs);
+  const Outcome outcome = judge_times(quiet({1.1, 3.8, 4, 0.9}), kLatency);
   EXPECT_EQ(outcome.verdict, Verdict::kTruthful);
   EXPECT_THAT(outcome.units, ElementsAre(DoubleNear(1.1, 1e-9), DoubleNear(3.8, 1e-9),
                                          DoubleNear(4, 1e-9), DoubleNear(0.9, 1e-9)));
@@ -69,7 +69,7 @@ TEST(JudgeTimes, CatchesADriverThatLiesNowAndThen) {
   Pieces pieces = quiet(kTruth, 16);
   pieces[1].reported_ns[5] = 0;
   EXPECT_EQ(verdict_of(pieces), Verdict::kOpen);
-  pieces[1].reported_ns[9] = pieces[1].reported_ns[12] = pieces[1].reported_ns[13] = 0;
+  pieces[1].reported_ns[9] = 0;
   EXPECT_EQ(verdict_of(pieces), Verdict::kWrong);
 }
 
@@ -84,6 +84,9 @@ TEST(JudgeTimes, WaitsThatWereAllSlowDoNotCondemn) {
   for (double& time_ns : pieces[1].alone_ns) time_ns *= 3;
   pieces[1].floor_ns = 4.5 * kUnitNs;
   EXPECT_EQ(verdict_of(pieces), Verdict::kOpen);
+  pieces[1].floor_ns = 7 * kUnitNs;
+  EXPECT_EQ(verdict_of(pieces), Verdict::kWrong);
+  EXPECT_EQ(judge_times(pieces, {50e3, 3 * kUnitNs}).verdict, Verdict::kOpen);
 }
 
 TEST(JudgeTimes, ABusyMachineDoesNotCondemnAGoodDriver) {
@@ -105,7 +108,7 @@ TEST(JudgeTimes, ABusyMachineDoesNotPassABadDriver) {
 TEST(JudgeTimes, LeavesThinEvidenceOpen) {
   EXPECT_EQ(verdict_of(quiet(kTruth, 3)), Verdict::kOpen);
   EXPECT_EQ(verdict_of(quiet({0, 0, 0, 10}, 3)), Verdict::kOpen);
-  EXPECT_EQ(judge_times(quiet(kTruth), 2 * kUnitNs).verdict, Verdict::kOpen);
+  EXPECT_EQ(judge_times(quiet(kTruth), {2 * kUnitNs, 2 * kUnitNs}).verdict, Verdict::kOpen);
 }
 
 TEST(JudgeTimes, APieceWithoutTimesIsNotTakenForTruthful) {

@@ -123,10 +123,7 @@ std::vector<const model::GpuSpan*> SelfTestRun::spans_of(const Sequence& sequenc
   return spans;
 }
 
-// On a busy machine every wait for a piece can be slow, where its timestamps are not. A shorter
-// piece is likelier to have had a quiet moment, and the empty submits show how slow waits were.
 double SelfTestRun::floor_of(Work work, size_t piece) const {
-  const double slow_wait_ns = latencies_ns_[latencies_ns_.size() * 3 / 4];
   double unit_ns = INFINITY;
   for (size_t i = 0; i < kPieces; ++i) {
     const auto alone = alone_ns_.find({work, i});
@@ -134,7 +131,7 @@ double SelfTestRun::floor_of(Work work, size_t piece) const {
     unit_ns = std::min(unit_ns,
                        (std::ranges::min(alone->second) - latencies_ns_[0]) / selftest::kUnits[i]);
   }
-  return unit_ns * selftest::kUnits[piece] - (slow_wait_ns - latencies_ns_[0]);
+  return unit_ns * selftest::kUnits[piece];
 }
 
 Outcome SelfTestRun::judge(const Sequence& sequence) const {
@@ -158,7 +155,7 @@ Outcome SelfTestRun::judge(const Sequence& sequence) const {
   if (sequence.is_counted()) {
     return judge_counts(counts, fragments_in_a_unit_);
   }
-  return judge_times(times, latencies_ns_[0]);
+  return judge_times(times, {latencies_ns_[0], latencies_ns_[latencies_ns_.size() * 3 / 4]});
 }
 
 }  // namespace framelens::record
