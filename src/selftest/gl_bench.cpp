@@ -115,9 +115,11 @@ class GlBench final : public Bench {
       add(piece, slot.buffer);
       if (grouped) FRAMELENS_GL(glPopDebugGroup)();
     }
-    context_.swap();
+    if (pieces.empty()) draw_next_to_nothing();
+    // After a swap, Zink 22.3 returns from it without waiting.
     FRAMELENS_GL(glFinish)();
     const int64_t time_ns = now_ns() - start_ns;
+    context_.swap();
     if (const GLenum error = FRAMELENS_GL(glGetError)(); error != GL_NO_ERROR) {
       give_up("OpenGL gave error " + std::to_string(error) + ": see whether glxgears works");
     }
@@ -237,6 +239,14 @@ class GlBench final : public Bench {
     name(GL_PROGRAM, program, piece.name);
     FRAMELENS_GL(glUseProgram)(program);
     FRAMELENS_GL(glUniform1ui)(FRAMELENS_GL(glGetUniformLocation)(program, "steps"), piece.steps);
+  }
+
+  // With no command at all, a driver would not ask the GPU, and so would show no latency.
+  void draw_next_to_nothing() const {
+    name(GL_FRAMEBUFFER, slots_[0].target, "unnamed");
+    FRAMELENS_GL(glBindFramebuffer)(GL_FRAMEBUFFER, slots_[0].target);
+    use(drawing_, {.name = "unnamed"});
+    FRAMELENS_GL(glDrawArrays)(GL_LINES, 0, 2);
   }
 
   void add(const Piece& piece, GLuint buffer) {

@@ -89,6 +89,10 @@ class Verdicts(support.TestCase):
         states = {row["topic"]: row["state"] for row in doctor(DISPLAY="", WAYLAND_DISPLAY="")}
         self.assertEqual(states["opengl"], "ok")
 
+    def test_zink_is_left_to_the_vulkan_driver(self):
+        rows = doctor(LIBGL_ALWAYS_SOFTWARE=1, MESA_LOADER_DRIVER_OVERRIDE="zink")
+        self.assertRegex({row["topic"]: row["text"] for row in rows}["opengl"], "^zink.*on Vulkan")
+
     def test_the_doctor_notices_a_preload_that_stays_out(self):
         states = {row["topic"]: row["state"] for row in doctor(FRAMELENS_NO_GL=1)}
         self.assertEqual(states["opengl"], "missing")

@@ -108,7 +108,7 @@ std::vector<Finding> diagnose_gl(Stored stored, const SelfTestConsole& console) 
   Driver driver{"", capture::GpuApi::kGl, own_driver_variables()};
   const int64_t until_ns = now_ns() + kProbeTimeLimitNs;
   const auto run =
-      SelfTestRun::record(driver, {.sequences = {selftest::kSequences[0]}}, [until_ns] {
+      SelfTestRun::record(driver, {}, [until_ns] {
         return now_ns() < until_ns ? Status() : fail("the driver hung: see whether glxinfo works");
       });
   if (run && run->ran_on_zink()) {

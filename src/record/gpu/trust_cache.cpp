@@ -16,7 +16,7 @@ namespace framelens::record {
 namespace {
 
 // Results also depend on where the layer and the preload put their timestamps, hence the release.
-constexpr std::string_view kMethod = "2 of framelens " FRAMELENS_VERSION;
+constexpr std::string_view kMethod = "3 of framelens " FRAMELENS_VERSION;
 constexpr std::string_view kHeading =
     "# What the GPU self-test found. 'framelens doctor --retest' writes it anew.\n"
     "# Results are: mode, check, verdict, and what the driver reported for work of 1:4:4:1.\n";
