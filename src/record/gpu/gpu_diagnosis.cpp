@@ -107,10 +107,9 @@ std::vector<Finding> diagnose_vulkan(Stored stored, const SelfTestConsole& conso
 std::vector<Finding> diagnose_gl(Stored stored, const SelfTestConsole& console) {
   Driver driver{"", capture::GpuApi::kGl, own_driver_variables()};
   const int64_t until_ns = now_ns() + kProbeTimeLimitNs;
-  const auto run =
-      SelfTestRun::record(driver, {}, [until_ns] {
-        return now_ns() < until_ns ? Status() : fail("the driver hung: see whether glxinfo works");
-      });
+  const auto run = SelfTestRun::record(driver, {}, [until_ns] {
+    return now_ns() < until_ns ? Status() : fail("the driver hung: see whether glxinfo works");
+  });
   if (run && run->ran_on_zink()) {
     return {{"opengl", Health::kOk, run->device() + " runs on Vulkan, and is timed there"}};
   }

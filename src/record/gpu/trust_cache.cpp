@@ -139,7 +139,8 @@ SelfTestResults TrustCache::load(std::string_view driver) const {
   if (folder_.empty()) return {};
   const UniqueFd file(open(path_of(driver).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
-  if (fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size > kMostBytes) {
+  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
+      status.st_size > kMostBytes) {
     return {};
   }
   const auto text = read_all(file.get());

@@ -24,7 +24,8 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 struct TrustCacheTest : testing::Test {
   static std::string new_folder() {
     std::string path = testing::TempDir() + "framelens-cache-XXXXXX";
-    return mkdtemp(path.data());
+    EXPECT_NE(mkdtemp(path.data()), nullptr);
+    return path;
   }
 
   void SetUp() override {
