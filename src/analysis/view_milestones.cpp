@@ -32,8 +32,8 @@ Table milestones_view(const Query& query) {
   doubts.explain(table.notes);
   if (any_untimed) {
     table.notes.emplace_back(
-        "a milestone has no time if the GPU had not reached it when the wait at the end of its "
-        "frame ran out: give the markers a longer one");
+        "a milestone has no time if the wait at the end of its frame ran out, or its timestamp was "
+        "missing or impossible; see the sources view");
   }
   if (query.capture.gpu.milestones.empty()) {
     table.notes.emplace_back("the game placed none: see <framelens/milestones.h>");

@@ -151,8 +151,7 @@ class Features(FakeTest):
                 self.assertEqual((rows["pass"]["count"], rows["pass"]["draws"]), (3, 3))
                 self.assertEqual(rows["pass"]["pixels"], 21 if precise else None)
                 self.assertEqual(rows["pass"]["vertices"], 9 if statistics else None)
-                self.assertEqual(rows["dispatch"]["compute_invocations"],
-                                 192 if statistics else None)
+                self.assertEqual(rows["dispatch"]["compute_invocations"], 192)
                 notes = str(capture.report("gpu-counts")["notes"])
                 self.assertEqual("occlusionQueryPrecise" in notes, not precise)
                 self.assertEqual("pipelineStatisticsQuery" in notes, not statistics)

@@ -23,8 +23,7 @@ class VulkanMarkers(SharedTests, support.TestCase):
         example = support.BUILD / "bin/framelens-example"
         if not example.exists():
             self.skipTest("the example is not built")
-        capture = self.record(example, "--frames", 12, env=validating(),
-                              flags=["--no-samples", "--gpu-counts", "off"])
+        capture = self.record(example, "--frames", 12, env=validating(), flags=["--no-samples"])
         self.assertEqual(findings(capture.recording), [])
         self.assertEqual([(row["frame"], row["name"]) for row in capture.rows("milestones")],
                          [(index, name) for index in range(12) for name in

@@ -116,6 +116,23 @@ void draw_calls(Gpu& gpu) {
   gpu.run({end(paint(named, commands, 37))});
 }
 
+// Graphics state without a graphics pipeline, as when one layout serves every stage.
+void early_dispatches(Gpu& gpu) {
+  const VkPushConstantRange range{VK_SHADER_STAGE_ALL_GRAPHICS, 0, 4};
+  const VkPipelineLayoutCreateInfo info{.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                        .pushConstantRangeCount = 1,
+                                        .pPushConstantRanges = &range};
+  VkPipelineLayout layout{};
+  check(vkCreatePipelineLayout(gpu.device, &info, nullptr, &layout));
+  VkCommandBuffer commands = gpu.begin();
+  vkCmdPushConstants(commands, layout, range.stageFlags, 0, 4, &range.size);
+  gpu.dispatch(commands, 6);
+  *gpu.arguments = {6, 1, 1};
+  vkCmdDispatchIndirect(commands, gpu.buffer, gpu.arguments_offset);
+  gpu.run({end(commands)});
+  vkDestroyPipelineLayout(gpu.device, layout, nullptr);
+}
+
 void secondaries(Gpu& gpu) {
   const Canvas canvas(gpu, {});
   std::array<VkCommandBuffer, 2> parts{};
@@ -357,13 +374,12 @@ struct Workload {
 
 #define WORKLOAD(name) \
   Workload { #name, name }
-constexpr std::array kWorkloads{WORKLOAD(shapes),           WORKLOAD(multiview),
-                                WORKLOAD(draw_calls),       WORKLOAD(secondaries),
-                                WORKLOAD(shared_secondary), WORKLOAD(repeats),
-                                WORKLOAD(suspended),        WORKLOAD(own_queries),
-                                WORKLOAD(labels),           WORKLOAD(unbalanced_labels),
-                                WORKLOAD(object_names),     WORKLOAD(transfers),
-                                WORKLOAD(outlives)};
+constexpr std::array kWorkloads{
+    WORKLOAD(shapes),      WORKLOAD(multiview),         WORKLOAD(draw_calls),
+    WORKLOAD(secondaries), WORKLOAD(early_dispatches),  WORKLOAD(shared_secondary),
+    WORKLOAD(repeats),     WORKLOAD(suspended),         WORKLOAD(own_queries),
+    WORKLOAD(labels),      WORKLOAD(unbalanced_labels), WORKLOAD(object_names),
+    WORKLOAD(transfers),   WORKLOAD(outlives)};
 
 }  // namespace
 

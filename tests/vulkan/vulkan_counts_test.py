@@ -63,6 +63,15 @@ class Counts(CountsTest):
             self.assertEqual(sum(spans(capture, "submit", "pixels")), 101 * (37 + 2 + 3 + 4 + 5))
             self.assertEqual(capture.sources()["gpu"]["state"], "ok")
 
+    def test_dispatches_before_any_graphics_pipeline(self):
+        capture = self.workload("early_dispatches")
+        direct, indirect = spans(capture, "dispatch", "compute_invocations")
+        self.assertEqual(direct, 2 * 3 * 64)
+        if indirect is None:
+            self.assert_says(capture, "can crash this lavapipe")
+        else:
+            self.assertEqual(indirect, direct)
+
     def test_counting_can_be_turned_off(self):
         capture = self.workload("shapes", "--gpu-counts", "off")
         self.assertEqual(set(by_height(capture, "pixels", "draws", "vertices").values()),
@@ -120,7 +129,7 @@ class Counts(CountsTest):
             self.assertEqual(by_height(capture, "pixels", "vertices"),
                              {1: (None, 9), 2: (4, 6), 3: (None, 3),
                               4: (24, None), 5: (4, 6), 6: (606, None)})
-            self.assertEqual(spans(capture, "dispatch", "compute_invocations"), [3 * 64, None])
+            self.assertEqual(spans(capture, "dispatch", "compute_invocations"), [3 * 64, 6 * 64])
             self.assert_says(capture, "occlusion query of the game's")
 
     def test_queries_are_still_reset_after_the_recorder_has_died(self):

@@ -1,6 +1,7 @@
 add_library(framelens_vulkan MODULE
   batch_reader.cpp batch_timer.cpp block_pool.cpp calibrator.cpp chain_copy.cpp collector.cpp
   command_hooks.cpp counting_features.cpp device_hooks.cpp dispatch_hooks.cpp draw_hooks.cpp
+  group_size.cpp
   heap_counters.cpp layer.cpp notes.cpp object_hooks.cpp objects.cpp pass_hooks.cpp
   present_hooks.cpp probes.cpp queue.cpp recording.cpp submit_hooks.cpp transfer_hooks.cpp
   wait_hooks.cpp work_names.cpp)
@@ -18,3 +19,8 @@ configure_file(framelens.json ${PROJECT_BINARY_DIR}/${manifest_folder}/framelens
 # The manifest names the library by a relative path, so neither folder follows GNUInstallDirs.
 install(TARGETS framelens_vulkan LIBRARY DESTINATION lib/framelens)
 install(FILES framelens.json DESTINATION ${manifest_folder})
+
+framelens_unit_tests(vulkan SOURCES group_size_test.cpp group_size.cpp USES Vulkan::Headers)
+if(TARGET vulkan_test)
+  framelens_publish_headers(vulkan_test PRIVATE)
+endif()

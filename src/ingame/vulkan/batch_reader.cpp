@@ -111,9 +111,9 @@ void BatchReader::reopen_labels(const Batch& batch, int64_t start_ns) {
 }
 
 void BatchReader::close_labels(int64_t end_ns) {
-  for (auto label = labels_.rbegin(); label != labels_.rend(); ++label) {
+  for (size_t depth = labels_.size(); depth-- > 0;) {
     path_.pop();
-    path_.emit(work_of(GpuKind::kLabel, label->start, end_ns, 0), label->name);
+    path_.emit(work_of(GpuKind::kLabel, labels_[depth].start, end_ns, 0), labels_[depth].name);
   }
   labels_.erase(labels_.begin(), labels_.begin() + static_cast<ptrdiff_t>(queue_labels_));
 }
@@ -133,7 +133,8 @@ void BatchReader::take(const Batch& batch, const Batch::Run& run, const Mark& ma
       break;
     case Mark::Type::kEnd:
       if (mark.may_compute) {
-        add(GpuCount::kComputeInvocations, batch.value_of(run, mark.statistics));
+        add(GpuCount::kComputeInvocations,
+            mark.knows_invocations ? mark.amount : batch.value_of(run, mark.statistics));
       }
       mark.kind == GpuKind::kLabel ? end_label(time_ns, flags) : end_work(mark, time_ns);
       break;
@@ -178,7 +179,7 @@ void BatchReader::end_label(Time time_ns, uint32_t flags) {
 }
 
 void BatchReader::count_draws(const Batch& batch, const Batch::Run& run, const Mark& mark) {
-  add(GpuCount::kDraws, mark.draws);
+  add(GpuCount::kDraws, mark.amount);
   std::optional<uint64_t> pixels = batch.value_of(run, mark.slot, 0, mark.views);
   if (pixels && mark.samples > 1) pixels = (*pixels + mark.samples / 2) / mark.samples;
   add(GpuCount::kPixels, pixels);

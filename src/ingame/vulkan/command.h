@@ -30,16 +30,19 @@ class Command {
   }
 
   // Makes the game's `call`, as a span whose name `make_name` makes from the Probes. Tile shading
-  // allows a dispatch inside a pass, where it counts as part of the pass.
+  // allows a dispatch inside a pass, where it counts as part of the pass. `groups` is null for work
+  // that runs no compute shader of the game's.
   template <typename MakeName, typename Call>
-  void time(wire::GpuKind kind, bool may_compute, const MakeName& make_name,
+  void time(wire::GpuKind kind, const Groups* groups, const MakeName& make_name,
             const Call& call) const {
     if_timed([&](Probes& probes) {
-      if (!probes.in_pass()) probes.begin_work(kind, make_name(probes), may_compute);
+      if (probes.in_pass()) return;
+      probes.begin_work(kind, make_name(probes));
+      if (groups != nullptr) probes.count_invocations(*groups);
     });
     call();
     if_timed([&](Probes& probes) {
-      if (!probes.in_pass()) probes.end_work(kind, may_compute);
+      if (!probes.in_pass()) probes.end_work(kind);
     });
   }
 

@@ -24,10 +24,11 @@ Groups groups_in(Arguments... arguments) {
 template <auto kNext, typename... Arguments>
 void dispatch(VkCommandBuffer handle, Arguments... arguments) {
   const Command command(handle);
+  const Groups groups = groups_in(arguments...);
   const auto name = [&](const Probes& probes) {
-    return name_dispatch(command.device.objects, probes.compute_pipeline, groups_in(arguments...));
+    return name_dispatch(command.device.objects, probes.compute_pipeline, groups);
   };
-  command.time(GpuKind::kDispatch, true, name,
+  command.time(GpuKind::kDispatch, &groups, name,
                [&] { (command.device.next.*kNext)(handle, arguments...); });
 }
 
@@ -37,7 +38,7 @@ void trace_rays(VkCommandBuffer handle, Arguments... arguments) {
   const auto name = [&](const Probes& probes) {
     return name_rays(command.device.objects, probes.ray_pipeline, groups_in(arguments...));
   };
-  command.time(GpuKind::kDispatch, false, name,
+  command.time(GpuKind::kDispatch, nullptr, name,
                [&] { (command.device.next.*kNext)(handle, arguments...); });
 }
 
@@ -50,7 +51,7 @@ void build_structures(VkCommandBuffer handle, uint32_t count,
     return plain_name(top ? "build top-level acceleration structures"
                           : "build bottom-level acceleration structures");
   };
-  command.time(GpuKind::kDispatch, false, name,
+  command.time(GpuKind::kDispatch, nullptr, name,
                [&] { (command.device.next.*kNext)(handle, count, infos, rest...); });
 }
 

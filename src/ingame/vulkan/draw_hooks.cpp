@@ -28,8 +28,9 @@ void execute_generated(VkCommandBuffer handle, VkBool32 preprocessed, Info info)
   command.if_timed([&](Probes& probes) { in_pass = probes.in_pass(); });
   if (in_pass) return draw<kNext, true>(handle, preprocessed, info);
 
+  const Groups groups;
   command.time(
-      wire::GpuKind::kDispatch, true, [](Probes&) { return plain_name("generated commands"); },
+      wire::GpuKind::kDispatch, &groups, [](Probes&) { return plain_name("generated commands"); },
       [&] { (command.device.next.*kNext)(handle, preprocessed, info); });
 }
 

@@ -64,6 +64,9 @@ std::string_view text_of(Note note) {
     case Note::kMeshStatistics:
       return "Vertices and shader invocations are not counted for work with mesh shaders or "
              "generated draws, during which Vulkan forbids those statistics.";
+    case Note::kNoComputeQueries:
+      return "The invocations of indirect dispatches are not counted, because that can crash this "
+             "lavapipe. Use one of Mesa 24 or later.";
     case Note::kCount:
       break;
   }

@@ -23,6 +23,7 @@ enum class Note {
   kGameCountsPixels,
   kGameCountsStatistics,
   kMeshStatistics,
+  kNoComputeQueries,
   kCount,
 };
 

@@ -43,12 +43,11 @@ Objects::Pass describe_pass(const Info& info) {
   return pass;
 }
 
-uint32_t hash_of(const VkShaderModuleCreateInfo& info) {
+Objects::Module describe_module(const VkShaderModuleCreateInfo& info) {
+  const std::span code(info.pCode, info.codeSize / sizeof(uint32_t));
   uint64_t hash = 0;
-  for (const uint32_t word : std::span(info.pCode, info.codeSize / sizeof(uint32_t))) {
-    hash = (hash ^ hash >> 32 ^ word) * 0x9E3779B97F4A7C15;
-  }
-  return static_cast<uint32_t>(hash >> 32);
+  for (const uint32_t word : code) hash = (hash ^ hash >> 32 ^ word) * 0x9E3779B97F4A7C15;
+  return {.hash = static_cast<uint32_t>(hash >> 32), .group_size = GroupSize::of(code)};
 }
 
 void join(std::string& list, std::string_view item) {
@@ -96,28 +95,31 @@ void Objects::add(VkRenderPass pass, const VkRenderPassCreateInfo2& info) {
 }
 
 void Objects::add(VkShaderModule module, const VkShaderModuleCreateInfo& info) {
-  modules.insert(module, {.hash = hash_of(info)});
+  modules.insert(module, describe_module(info));
 }
 
 void Objects::add(VkQueryPool pool, const VkQueryPoolCreateInfo& info) {
   query_pools.insert(pool, info.queryType);
 }
 
-std::string Objects::describe(const VkPipelineShaderStageCreateInfo& stage) {
+Objects::Module Objects::module_of(const VkPipelineShaderStageCreateInfo& stage) {
   Module module{};
-  bool known = modules.visit(stage.module, [&](const Module& found) { module = found; });
+  modules.visit(stage.module, [&](const Module& found) { module = found; });
   if (const auto* code = find_in_chain<VkShaderModuleCreateInfo>(
           stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
-    module.hash = hash_of(*code);
-    known = true;
+    module = describe_module(*code);
   }
   const auto* naming = find_in_chain<VkDebugUtilsObjectNameInfoEXT>(
       stage.pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
   if (naming != nullptr && naming->pObjectName != nullptr) module.given_name = naming->pObjectName;
+  return module;
+}
 
+std::string Objects::describe(const VkPipelineShaderStageCreateInfo& stage) {
+  const Module module = module_of(stage);
   gpu::Name text;
   text << (module.given_name.empty() ? std::string_view("shader") : module.given_name);
-  if (known && module.given_name.empty()) (text << " ").add_hex(module.hash, 8);
+  if (module.hash && module.given_name.empty()) (text << " ").add_hex(*module.hash, 8);
   if (stage.pName != nullptr && std::string_view(stage.pName) != "main") text << " " << stage.pName;
   return std::string(text.view());
 }
@@ -130,7 +132,11 @@ void Objects::add_libraries(std::string& shaders, const VkPipelineLibraryCreateI
 }
 
 void Objects::add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info) {
-  pipelines.insert(pipeline, {.shaders = describe(info.stage)});
+  Pipeline known{.shaders = describe(info.stage)};
+  if (const std::optional<GroupSize> size = module_of(info.stage).group_size) {
+    known.group_invocations = size->invocations(info.stage.pSpecializationInfo);
+  }
+  pipelines.insert(pipeline, std::move(known));
 }
 
 void Objects::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info) {

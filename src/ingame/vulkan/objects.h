@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "ingame/vulkan/group_size.h"
 #include "ingame/vulkan/handle_map.h"
 
 namespace framelens::vulkan {
@@ -43,10 +44,12 @@ class Objects {
     std::vector<Subpass> subpasses;
   };
   struct Module : Named {
-    uint32_t hash;
+    std::optional<uint32_t> hash;
+    std::optional<GroupSize> group_size;
   };
   struct Pipeline : Named {
     std::string shaders;
+    std::optional<uint64_t> group_invocations;  // Of a compute pipeline.
   };
 
   void add(VkBuffer buffer, const VkBufferCreateInfo& info);
@@ -86,6 +89,7 @@ class Objects {
   HandleMap<VkPipeline, Pipeline> pipelines;
 
  private:
+  Module module_of(const VkPipelineShaderStageCreateInfo& stage);
   std::string describe(const VkPipelineShaderStageCreateInfo& stage);
   void add_libraries(std::string& shaders, const VkPipelineLibraryCreateInfoKHR* libraries);
   template <typename Info>

@@ -11,6 +11,13 @@ using wire::GpuKind;
 // VK_RENDERING_CONTENTS_INLINE_BIT_KHR, which older headers lack.
 constexpr VkRenderingFlags kContentsInlineToo = 0x10;
 
+// It applies the graphics state whenever a query begins, and crashes if some has been set without a
+// pipeline. That cannot happen just before a draw.
+bool is_old_lavapipe(const VkPhysicalDeviceProperties& device) {
+  return device.vendorID == VK_VENDOR_ID_MESA &&
+         device.driverVersion < VK_MAKE_API_VERSION(0, 24, 0, 0);
+}
+
 }  // namespace
 
 void Probes::inherit(const VkCommandBufferBeginInfo& info) {
@@ -32,7 +39,7 @@ void Probes::inherit(const VkCommandBufferBeginInfo& info) {
 // The pass's own timestamps go outside it, where they take one query even with multiview, and are
 // allowed even if its contents are secondary buffers.
 void Probes::begin_pass(const VkRenderPassBeginInfo& info, VkSubpassContents contents) {
-  begin_work(GpuKind::kPass, name_pass(device_.objects, info), false);
+  begin_work(GpuKind::kPass, name_pass(device_.objects, info));
   recording_->note_pass_state(true);
   pass_ = {.handle = info.renderPass,
            .subpass = device_.objects.subpass(info.renderPass, 0),
@@ -42,7 +49,7 @@ void Probes::begin_pass(const VkRenderPassBeginInfo& info, VkSubpassContents con
 // The parts of a suspended pass make one span.
 void Probes::begin_pass(const VkRenderingInfo& info) {
   if ((info.flags & VK_RENDERING_RESUMING_BIT) == 0) {
-    begin_work(GpuKind::kPass, name_pass(device_.objects, info), false);
+    begin_work(GpuKind::kPass, name_pass(device_.objects, info));
   }
   recording_->note_pass_state(true);
   pass_ = {
@@ -62,7 +69,7 @@ void Probes::begin_subpass(VkSubpassContents contents) {
 void Probes::end_pass() {
   const bool suspends = pass_ && pass_->will_suspend;
   pass_.reset();
-  if (!suspends) end_work(GpuKind::kPass, false);
+  if (!suspends) end_work(GpuKind::kPass);
 }
 
 Mark Probes::timestamp(Mark::Type type, GpuKind kind) {
@@ -77,19 +84,35 @@ Mark Probes::timestamp(Mark::Type type, GpuKind kind) {
   return {.type = type, .kind = kind, .inside_pass = in_pass(), .slot = query.slot};
 }
 
-void Probes::begin_work(GpuKind kind, const WorkName& name, bool may_compute) {
+void Probes::begin_work(GpuKind kind, const WorkName& name) {
   Mark mark = timestamp(Mark::Type::kStart, kind);
   mark.named_by_game = name.by_game;
   recording_->add(mark, name.text.view());
-  if (may_compute) counting_.statistics = begin_query(QueryType::kCompute);
 }
 
-void Probes::end_work(GpuKind kind, bool may_compute) {
-  const Query statistics = std::exchange(counting_, {}).statistics;
-  end_query(statistics);
+void Probes::count_invocations(const Groups& groups) {
+  counting_.computes = true;
+  device_.objects.pipelines.visit(compute_pipeline, [&](const Objects::Pipeline& pipeline) {
+    if (!groups || !pipeline.group_invocations) return;
+    counting_.invocations =
+        *pipeline.group_invocations * (*groups)[0] * (*groups)[1] * (*groups)[2];
+  });
+  if (counting_.invocations || device_.settings.counting == wire::GpuCounting::kOff) return;
+  if (is_old_lavapipe(device_.properties)) {
+    say(Note::kNoComputeQueries);
+  } else {
+    counting_.statistics = begin_query(QueryType::kCompute);
+  }
+}
+
+void Probes::end_work(GpuKind kind) {
+  const Counting ended = std::exchange(counting_, {});
+  end_query(ended.statistics);
   Mark mark = timestamp(Mark::Type::kEnd, kind);
-  mark.may_compute = may_compute;
-  mark.statistics = statistics.slot;
+  mark.may_compute = ended.computes;
+  mark.knows_invocations = ended.invocations.has_value();
+  mark.amount = ended.invocations.value_or(0);
+  mark.statistics = ended.statistics.slot;
   recording_->add(mark);
 }
 
@@ -157,17 +180,17 @@ void Probes::stop_counting() {
                    .samples = subpass.samples,
                    .slot = ended.occlusion.slot,
                    .statistics = ended.statistics.slot,
-                   .draws = ended.draws});
+                   .amount = ended.draws});
 }
 
 void Probes::begin_single_draw(bool may_use_meshes) {
-  begin_work(GpuKind::kDraw, name_draw(device_.objects, graphics_pipeline), false);
+  begin_work(GpuKind::kDraw, name_draw(device_.objects, graphics_pipeline));
   begin_draw(may_use_meshes);
 }
 
 void Probes::end_single_draw() {
   stop_counting();
-  end_work(GpuKind::kDraw, false);
+  end_work(GpuKind::kDraw);
 }
 
 void Probes::begin_label(std::string_view name) {

@@ -41,8 +41,10 @@ class Probes {
   void stop_counting();
 
   // A dispatch or a transfer, outside any pass.
-  void begin_work(wire::GpuKind kind, const WorkName& name, bool may_compute);
-  void end_work(wire::GpuKind kind, bool may_compute);
+  void begin_work(wire::GpuKind kind, const WorkName& name);
+  // After that, for one that runs compute shaders. It takes a query unless `groups` tells.
+  void count_invocations(const Groups& groups);
+  void end_work(wire::GpuKind kind);
 
   void begin_draw(bool may_use_meshes) {
     if (counting_.draws == 0 || may_use_meshes) start_counting(may_use_meshes);
@@ -74,6 +76,8 @@ class Probes {
     uint32_t draws = 0;
     Query occlusion;
     Query statistics;
+    bool computes = false;
+    std::optional<uint64_t> invocations;
   };
 
   void start_counting(bool may_use_meshes);

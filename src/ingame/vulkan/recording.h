@@ -50,11 +50,12 @@ struct Mark {
   bool borrows_time;  // A label's, where a timestamp might have come inside a suspended pass.
   bool named_by_game;
   bool may_compute;  // On the end of a dispatch that is not ray tracing.
-  uint8_t views;     // A query inside a pass has a slot for each.
-  uint8_t samples;   // In a pixel.
-  Slot slot;         // The timestamp, or the occlusion query of draws.
-  Slot statistics;   // Of draws, or on the end of a dispatch.
-  uint32_t draws;
+  bool knows_invocations;
+  uint8_t views;    // A query inside a pass has a slot for each.
+  uint8_t samples;  // In a pixel.
+  Slot slot;        // The timestamp, or the occlusion query of draws.
+  Slot statistics;  // Of draws, or on the end of a dispatch.
+  uint64_t amount;  // Draws, or the invocations of a dispatch that needed no query.
   uint32_t name_offset;
   uint32_t name_size;
 };

@@ -33,7 +33,7 @@ void transfer(VkCommandBuffer handle, Arguments... arguments) {
   const auto name = [&](const Probes& /*probes*/) {
     return name_transfer(command.device.objects, Kind::kVerb, Kind::object(arguments...));
   };
-  command.time(wire::GpuKind::kTransfer, false, name,
+  command.time(wire::GpuKind::kTransfer, nullptr, name,
                [&] { (command.device.next.*kNext)(handle, arguments...); });
 }
 
