@@ -107,11 +107,14 @@ class Work(gl_support.TestCase):
         self.assertTrue(3 < ratios[-1] < 5, ratios)
 
     def test_a_frames_time_is_its_work_and_not_its_idling(self):
-        capture = self.play("glx-core", "idle-and-busy")
-        by_cpu = [int(line) for line in capture.recording.stdout.split()]
-        shares = [row["gpu_ns"] / taken for row, taken in zip(capture.rows("frames"), by_cpu, strict=True)]
-        self.assertLess(statistics.median(shares), 1.02)
-        self.assertGreater(max(shares), 0.9)
+        for scenario in "idle-and-busy", "busy-computing":
+            with self.subTest(scenario):
+                capture = self.play("glx-core", scenario)
+                by_cpu = [int(line) for line in capture.recording.stdout.split()]
+                shares = [row["gpu_ns"] / taken
+                          for row, taken in zip(capture.rows("frames"), by_cpu, strict=True)]
+                self.assertLess(statistics.median(shares), 1.02)
+                self.assertGreater(max(shares), 0.9)
 
     def test_a_transfer_does_not_hold_the_pause_after_it(self):
         transfers = spans(self.play("glx-core", "loading"), "transfer")

@@ -152,6 +152,29 @@ void runs_ahead(const Stage& /*stage*/) {
   std::printf("%d\n", ahead);
 }
 
+// The same for a dispatch, which llvmpipe runs apart from the threads that take timestamps.
+void busy_computing(const Stage& stage) {
+  glUseProgram(make_program({{GL_COMPUTE_SHADER, R"(#version 430
+      layout(local_size_x = 64) in;
+      layout(binding = 0) buffer Out { float sum; };
+      void main() {
+        float value = float(gl_GlobalInvocationID.x);
+        for (int i = 0; i < 1000; ++i) value = sin(value) * 3.0 + 1.0;
+        sum = value;
+      })"}}));
+  GLuint buffer = 0;
+  glGenBuffers(1, &buffer);
+  glBindBufferBase(GL_SHADER_STORAGE_BUFFER, 0, buffer);
+  glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(float), nullptr, GL_DYNAMIC_COPY);
+  for (int frame = 0; frame < 10; ++frame) {
+    const auto start = std::chrono::steady_clock::now();
+    glDispatchCompute(256, 1, 1);
+    glFinish();
+    std::printf("%ld\n", (std::chrono::steady_clock::now() - start) / 1ns);
+    swap(stage.window);
+  }
+}
+
 void loading(const Stage& stage) {
   make_framebuffer(16, 16);
   for (int texture = 0; texture < 5; ++texture) {
@@ -297,6 +320,7 @@ int main(int count, char** words) {
                       {"one-to-four", one_to_four},
                       {"idle-and-busy", idle_and_busy},
                       {"runs-ahead", runs_ahead},
+                      {"busy-computing", busy_computing},
                       {"loading", loading},
                       {"two-windows", two_windows},
                       {"threads", threads},

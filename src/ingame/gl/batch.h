@@ -20,6 +20,8 @@ struct Stamp {
   bool between_draws = false;
   bool uncounted = false;  // Some of the stretch's pixels escaped our occlusion queries.
   uint64_t ticks = 0;
+  // When the game issued it. Only on a software driver, and with no work of its own to wait for.
+  uint64_t issued_ticks = 0;
 };
 
 // An occlusion query within the stretch of a stamp.

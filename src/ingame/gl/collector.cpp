@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -122,6 +123,12 @@ bool Collector::read(Batch& batch) {
   for (Stamp& stamp : batch.stamps) {
     if (stamp.query != 0) stamp.ticks = result_of(stamp.query, QueryUse::kTimestamp);
     whole &= stamp.query != 0 || gl_.timestamp_bits == 0;
+    // llvmpipe stamps when a rasteriser thread gets a core, which may be after the dispatch or copy
+    // that follows has run on other threads. With nothing to wait for, the true time is known.
+    if (stamp.issued_ticks != 0) {
+      stamp.ticks = std::min(stamp.ticks, std::max(stamp.issued_ticks, last_ticks_));
+    }
+    last_ticks_ = stamp.ticks;
   }
   for (Count& count : batch.counts) count.samples = result_of(count.query, QueryUse::kSamples);
   return whole;

@@ -43,6 +43,7 @@ class Collector {
   Batch spare_;
   gpu::GpuClock clock_;
   std::optional<gpu::Calibration> calibration_;
+  uint64_t last_ticks_ = 0;
 };
 
 }  // namespace framelens::gl

@@ -55,7 +55,13 @@ uint32_t Timeline::stamp(bool leaves_pass) {
   if (pass_ != kNone && batch_->spans[pass_].last == kNone) batch_->spans[pass_].last = index;
   has_unstamped_work_ = false;
   if (gl_.timestamp_bits != 0) made.query = queries_.take(QueryUse::kTimestamp);
+  const bool must_wait = std::exchange(has_deferred_work_, false);
   if (made.query == 0) return index;
+  if (gl_.is_software && !must_wait && gl_.GetInteger64v != nullptr) {
+    GLint64 now = 0;
+    gl_.GetInteger64v(GL_TIMESTAMP, &now);
+    made.issued_ticks = static_cast<uint64_t>(now);
+  }
   gl_.QueryCounter(made.query, GL_TIMESTAMP);
   if (settings_.isolated) {
     gl_.Finish();
@@ -177,7 +183,7 @@ void Timeline::begin_draw(Work work, std::string_view function) {
   }
   if (batch_->spans[pass_].last != kNone) resume_pass();
   if (work != Work::kClear) count(work);
-  has_unstamped_work_ = true;
+  has_unstamped_work_ = has_deferred_work_ = true;
 }
 
 void Timeline::begin_command(GpuKind kind, const ObjectName& name) {
@@ -185,6 +191,8 @@ void Timeline::begin_command(GpuKind kind, const ObjectName& name) {
   if (!open()) return;
   const uint32_t first = stamp(true);
   pass_ = kNone;
+  // A software driver has finished a dispatch when the call returns.
+  has_deferred_work_ = kind != GpuKind::kDispatch;
   command_ = batch_->add(
       {.kind = kind, .first = first, .group = innermost_group(), .named_by_game = name.by_game},
       name.text);

@@ -86,6 +86,7 @@ class Timeline {
   bool pass_is_unnamed_ = false;
   bool retargeted_ = false;
   bool has_unstamped_work_ = false;
+  bool has_deferred_work_ = false;  // Some of that work may wait for a rasteriser thread.
   bool counting_ = false;
 };
 
