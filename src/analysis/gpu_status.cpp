@@ -32,6 +32,12 @@ void describe_gpu_work(const model::Gpu& gpu, SourceStatus& status) {
                     overcounts ? ", which miscounts fragment_invocations (pixels are exact)" : ""));
   }
   status.remarks.insert(status.remarks.begin(), devices.begin(), devices.end());
+  if (std::ranges::any_of(gpu.queues, [](const model::GpuQueue& queue) {
+        return queue.timed && queue.api == capture::GpuApi::kGl;
+      })) {
+    status.remarks.emplace_back(
+        "OpenGL times include any moments in which the driver waited for the game's next command");
+  }
   if (is_isolated(gpu)) status.remarks.emplace_back(kIsolationNote);
 }
 
