@@ -61,13 +61,15 @@ bool BatchTimer::record_start(std::span<const BatchEntry> entries) {
   }
   const DeviceFunctions& next = device_.next;
   if (timed_) {
-    next.CmdResetQueryPool(commands, own_queries_->pool, own_queries_->first, 2);
+    next.CmdResetQueryPool(commands, own_queries_->pool, own_queries_->first + Batch::kStart, 1);
     next.CmdWriteTimestamp(commands, kTimestampStage, own_queries_->pool,
                            own_queries_->first + Batch::kStart);
     // A software driver runs one batch at a time anyway, and would take the timestamp late.
     if (device_.settings.isolated || device_.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU) {
       device_.blocks->record_full_barrier(commands);
     }
+    // It comes last, since lavapipe 22.3 skips a barrier that does.
+    next.CmdResetQueryPool(commands, own_queries_->pool, own_queries_->first + Batch::kEnd, 1);
   }
   return next.EndCommandBuffer(commands) == VK_SUCCESS;
 }
