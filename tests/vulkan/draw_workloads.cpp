@@ -356,15 +356,25 @@ void transfers(Gpu& gpu) {
   gpu.run({end(commands)});
 }
 
-// The queries in the buffer still need their resets after the recorder has gone.
+// The queries in these buffers still need their resets after the recorder has gone.
 void outlives(Gpu& gpu) {
   const Canvas canvas(gpu, {});
   VkCommandBuffer commands = end(paint(canvas, gpu.begin(kSimultaneous), 1));
+  VkCommandBuffer part = canvas.begin_secondary(0);
+  canvas.draw(part, 5, 1);
+  end(part);
   gpu.run({commands});
   std::puts("waiting");
   std::fflush(stdout);
   std::getchar();
   for (int count = 0; count < 3000; ++count) gpu.run({commands, commands});
+  for (int count = 0; count < 3; ++count) {
+    VkCommandBuffer late = gpu.begin();
+    canvas.begin(late, 1, kSecondaries);
+    vkCmdExecuteCommands(late, 1, &part);
+    canvas.end(late);
+    gpu.run({end(late)});
+  }
 }
 
 struct Workload {

@@ -35,6 +35,7 @@ class RealPrograms(support.TestCase):
         self.assertTrue(all(frame["gpu_ns"] > 0 for frame in frames))
         self.assertEqual(gpu_counts(capture, "pass"), {"500x500 B8G8R8A8_UNORM + D16_UNORM": 200})
         self.assertEqual(capture.sources()["gpu"]["lost"], 0)
+        self.assertGreater(capture.rows("counters", "--frame", 50)[0]["last"], 500 * 500 * 2)
         zones = capture.zones()
         for name in ("vkAcquireNextImageKHR", "vkQueuePresentKHR"):
             self.assertEqual(zones[name]["count"], 200)

@@ -16,15 +16,20 @@ class Command {
   // Call it when buffers have been freed, or a device destroyed.
   static void forget_buffers() { generation.fetch_add(1, std::memory_order_relaxed); }
 
+  // Null if the layer has nothing to do with the buffer.
+  Recording* recording() const { return buffer_ != nullptr ? buffer_->recording.get() : nullptr; }
+
   // Calls `work` with the buffer's Probes, if it is being timed. Should that fail, the marks no
   // longer match the commands, and the buffer goes untimed.
   template <typename Work>
   void if_timed(const Work& work) const {
     if (buffer_ == nullptr || !buffer_->probes) return;
     Probes& probes = *buffer_->probes;
-    if (guarded([&] { work(probes); })) return;
-    guarded([&] { probes.stop_counting(); });
-    buffer_->spoilt_recording = probes.recording();
+    if (!guarded([&] { work(probes); })) give_up();
+  }
+
+  void give_up() const {
+    if (buffer_->probes) guarded([&] { buffer_->probes->stop_counting(); });
     buffer_->probes.reset();
     buffer_->why_untimed = Note::kOutOfMemory;
   }

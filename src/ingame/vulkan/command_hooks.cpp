@@ -1,7 +1,4 @@
 // Follows the lives of the game's command buffers, the pipelines bound in them, and their labels.
-//
-// Resets need no hook: a buffer must be begun again before it can run, and gives up its old
-// Recording then.
 #include <span>
 
 #include "ingame/runtime/runtime.h"
@@ -68,20 +65,35 @@ VkResult begin_command_buffer(VkCommandBuffer handle, const VkCommandBufferBegin
   CommandBuffer* buffer = device.command_buffers.find(handle);
   if (buffer == nullptr) return result;
 
-  buffer->probes.reset();
-  buffer->spoilt_recording.reset();
+  buffer->reset();
   buffer->why_untimed = Note::kRecordedEarlier;
-  if (result != VK_SUCCESS || !runtime::recording()) return result;
+  const bool timed = runtime::recording();
+  if (result != VK_SUCCESS || (!timed && !device.has_queries_to_reset)) return result;
 
   const bool simultaneous = (info->flags & VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT) != 0;
-  buffer->why_untimed = Note::kOutOfMemory;
-  guarded([&] {
-    Probes& probes =
-        buffer->probes.emplace(device, handle, device.recordings->take(handle, simultaneous));
-    if (buffer->secondary && info->pInheritanceInfo != nullptr) probes.inherit(*info);
-    buffer->why_untimed.reset();
-  });
+  guarded([&] { buffer->recording = device.recordings->take(handle, simultaneous); });
+  if (!timed) return result;
+  buffer->why_untimed.reset();
+  if (!buffer->recording) return result;
+  Probes& probes = buffer->probes.emplace(device, handle, *buffer->recording);
+  if (buffer->secondary && info->pInheritanceInfo != nullptr) probes.inherit(*info);
   return result;
+}
+
+VkResult reset_command_buffer(VkCommandBuffer handle, VkCommandBufferResetFlags flags) {
+  Device& device = device_of(handle);
+  if (CommandBuffer* buffer = device.command_buffers.find(handle)) buffer->reset();
+  return device.next.ResetCommandBuffer(handle, flags);
+}
+
+VkResult reset_command_pool(VkDevice handle, VkCommandPool pool, VkCommandPoolResetFlags flags) {
+  Device& device = device_of(handle);
+  if (CommandPool* known = device.command_pools.find(pool)) {
+    for (VkCommandBuffer each : known->buffers) {
+      if (CommandBuffer* buffer = device.command_buffers.find(each)) buffer->reset();
+    }
+  }
+  return device.next.ResetCommandPool(handle, pool, flags);
 }
 
 VkResult end_command_buffer(VkCommandBuffer handle) {
@@ -122,25 +134,26 @@ void execute_commands(VkCommandBuffer handle, uint32_t count, const VkCommandBuf
     device.next.CmdExecuteCommands(handle, end - executed, secondaries + executed);
     executed = end;
   };
-  command.if_timed([&](Probes& probes) {
-    probes.stop_counting();
-    Recording& recording = *probes.recording();
-    for (uint32_t index = 0; index < count; ++index) {
-      const CommandBuffer* secondary = device.command_buffers.find(secondaries[index]);
-      if (secondary == nullptr || !secondary->probes) {
-        if (secondary != nullptr && secondary->why_untimed) say(*secondary->why_untimed);
-        recording.add({.type = Mark::Type::kUnknownWork});
-        recording.note_pass_state(true);  // For all we know.
-        continue;
-      }
-      const std::shared_ptr<Recording>& inner = secondary->probes->recording();
-      if (recording.must_prepare_for(*inner)) {
+  command.if_timed([](Probes& probes) { probes.stop_counting(); });
+  Recording* const recording = command.recording();
+  const auto take_in = [&](uint32_t index) {
+    const CommandBuffer* secondary = device.command_buffers.find(secondaries[index]);
+    if (secondary != nullptr && secondary->recording) {
+      if (recording->must_prepare_for(*secondary->recording)) {
         execute_up_to(index);
-        recording.prepare_for(*inner);
+        recording->prepare_for(*secondary->recording);
       }
-      recording.append(inner);
+      recording->append(secondary->recording);
     }
-  });
+    if (secondary != nullptr && secondary->probes) return;
+    if (secondary != nullptr && secondary->why_untimed) say(*secondary->why_untimed);
+    recording->add({.type = Mark::Type::kUnknownWork});
+    recording->note_pass_state(true);  // For all we know.
+  };
+  const auto take_all = [&] {
+    for (uint32_t index = 0; recording != nullptr && index < count; ++index) take_in(index);
+  };
+  if (!guarded(take_all)) command.give_up();
   execute_up_to(count);
 }
 
@@ -164,6 +177,8 @@ PFN_vkVoidFunction find_command_hook(std::string_view name) {
   FRAMELENS_HOOK(AllocateCommandBuffers, allocate_command_buffers);
   FRAMELENS_HOOK(FreeCommandBuffers, free_command_buffers);
   FRAMELENS_HOOK(BeginCommandBuffer, begin_command_buffer);
+  FRAMELENS_HOOK(ResetCommandBuffer, reset_command_buffer);
+  FRAMELENS_HOOK(ResetCommandPool, reset_command_pool);
   FRAMELENS_HOOK(EndCommandBuffer, end_command_buffer);
   FRAMELENS_HOOK(CmdBindPipeline, bind_pipeline);
   FRAMELENS_HOOK(CmdBindShadersEXT, bind_shaders);

@@ -40,11 +40,18 @@ struct CommandPool {
 };
 
 struct CommandBuffer {
+  // Gives up the recording, whose queries are lent again once no batch in flight has them.
+  void reset() {
+    probes.reset();
+    recording.reset();
+    why_untimed.reset();
+  }
+
   bool secondary;
+  // A buffer that is not timed has one too if it, or a secondary in it, may have queries to reset.
+  std::shared_ptr<Recording> recording;
   std::optional<Probes> probes;  // Nothing if this recording of it is not timed.
   std::optional<Note> why_untimed;
-  // Of a buffer that went untimed halfway. Its queries must still be reset, and not be lent again.
-  std::shared_ptr<Recording> spoilt_recording;
 };
 
 // The members above `blocks` are set when the device is made, and then only read.

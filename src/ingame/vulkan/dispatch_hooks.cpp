@@ -55,6 +55,14 @@ void build_structures(VkCommandBuffer handle, uint32_t count,
                [&] { (command.device.next.*kNext)(handle, count, infos, rest...); });
 }
 
+// The command that begins it has an argument, and the one that ends it none.
+template <auto kNext, typename... Condition>
+void set_condition(VkCommandBuffer handle, Condition... condition) {
+  const Command command(handle);
+  command.if_timed([](Probes& probes) { probes.is_conditional = sizeof...(Condition) != 0; });
+  (command.device.next.*kNext)(handle, condition...);
+}
+
 }  // namespace
 
 PFN_vkVoidFunction find_dispatch_hook(std::string_view name) {
@@ -68,6 +76,8 @@ PFN_vkVoidFunction find_dispatch_hook(std::string_view name) {
   FRAMELENS_HOOK_TEMPLATE(CmdTraceRaysNV, trace_rays);
   FRAMELENS_HOOK_TEMPLATE(CmdBuildAccelerationStructuresKHR, build_structures);
   FRAMELENS_HOOK_TEMPLATE(CmdBuildAccelerationStructuresIndirectKHR, build_structures);
+  FRAMELENS_HOOK_TEMPLATE(CmdBeginConditionalRenderingEXT, set_condition);
+  FRAMELENS_HOOK_TEMPLATE(CmdEndConditionalRenderingEXT, set_condition);
   return nullptr;
 }
 

@@ -14,7 +14,13 @@ using BindShadersFunction = void (*)(VkCommandBuffer, uint32_t count,
 using CreateShadersFunction = VkResult (*)(VkDevice, uint32_t count, const void* infos,
                                            const VkAllocationCallbacks*, void* shaders);
 using ExecuteGeneratedFunction = void (*)(VkCommandBuffer, VkBool32 preprocessed, const void* info);
-using WaitForPresent2Function = VkResult (*)(VkDevice, VkSwapchainKHR, const void* info);
+struct WaitForPresent2Info {
+  VkStructureType type;
+  const void* next;
+  uint64_t present;
+  uint64_t timeout;
+};
+using WaitForPresent2Function = VkResult (*)(VkDevice, VkSwapchainKHR, const WaitForPresent2Info*);
 
 // clang-format off
 #define FRAMELENS_NEWER_FUNCTIONS(X) \
@@ -70,7 +76,9 @@ using WaitForPresent2Function = VkResult (*)(VkDevice, VkSwapchainKHR, const voi
   X(FreeMemory) X(GetBufferMemoryRequirements) X(GetDeviceQueue) X(GetDeviceQueue2) \
   X(GetFenceStatus) X(GetQueryPoolResults) X(MapMemory) X(QueuePresentKHR) X(QueueSubmit) \
   X(QueueSubmit2) X(QueueSubmit2KHR) X(QueueWaitIdle) X(ResetFences) X(WaitForFences) \
-  X(WaitForPresentKHR) X(WaitSemaphores) X(WaitSemaphoresKHR)
+  X(WaitForPresentKHR) X(WaitSemaphores) X(WaitSemaphoresKHR) \
+  X(CmdBeginConditionalRenderingEXT) X(CmdEndConditionalRenderingEXT) X(ResetCommandBuffer) \
+  X(ResetCommandPool)
 
 // These belong to an instance extension, so some loaders and layers give them out only through
 // vkGetInstanceProcAddr.

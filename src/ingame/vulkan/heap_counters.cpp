@@ -51,6 +51,9 @@ HeapCounters::HeapCounters(const VkPhysicalDeviceProperties& device,
     heaps[index].name << "GPU memory bytes, heap " << index << (local ? " (device)" : " (host)");
     if (gpus().by_name.size() > 1) heaps[index].name << " of " << entry->first;
   }
+  for (uint32_t index = 0; index < memory.memoryHeapCount; ++index) {
+    all_heaps_.push_back(&heaps[index]);
+  }
   for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
     heaps_[type] = &heaps[memory.memoryTypes[type].heapIndex];
   }
@@ -66,6 +69,13 @@ void HeapCounters::add(VkDeviceMemory memory, const VkMemoryAllocateInfo& info) 
   const std::lock_guard lock(gpus().mutex);
   allocations_[memory] = {heap, info.allocationSize};
   heap->change(static_cast<int64_t>(info.allocationSize));
+}
+
+void HeapCounters::repeat() const {
+  const std::lock_guard lock(gpus().mutex);
+  for (Heap* heap : all_heaps_) {
+    if (heap->bytes != 0) heap->change(0);
+  }
 }
 
 void HeapCounters::remove(VkDeviceMemory memory) {

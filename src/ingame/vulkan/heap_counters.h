@@ -5,6 +5,7 @@
 
 #include <array>
 #include <unordered_map>
+#include <vector>
 
 namespace framelens::vulkan {
 
@@ -21,6 +22,9 @@ class HeapCounters {
   void add(VkDeviceMemory memory, const VkMemoryAllocateInfo& info);
   void remove(VkDeviceMemory memory);
 
+  // Writes the heaps that are in use once more, so that every frame has their values.
+  void repeat() const;
+
   struct Heap;
 
  private:
@@ -30,6 +34,7 @@ class HeapCounters {
   };
 
   std::array<Heap*, VK_MAX_MEMORY_TYPES> heaps_{};  // By memory type.
+  std::vector<Heap*> all_heaps_;
   std::unordered_map<VkDeviceMemory, Allocation> allocations_;
 };
 

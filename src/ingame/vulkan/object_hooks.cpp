@@ -50,7 +50,7 @@ VkResult create_pipelines(VkDevice handle, VkPipelineCache cache, uint32_t count
   return result;
 }
 
-// The pipelines of a deferred call do not exist yet, and so go without a name.
+// The pipelines of a deferred call do not exist yet, and so lack the names of their shaders.
 VkResult create_ray_pipelines(VkDevice handle, VkDeferredOperationKHR deferred,
                               VkPipelineCache cache, uint32_t count,
                               const VkRayTracingPipelineCreateInfoKHR* infos,

@@ -10,6 +10,14 @@
 namespace framelens::vulkan {
 namespace {
 
+// The samples that are rendered, where the attachments may have only one. 0 if they are as many.
+uint8_t implicit_samples(const void* chain) {
+  const auto* info = find_in_chain<VkMultisampledRenderToSingleSampledInfoEXT>(
+      chain, VK_STRUCTURE_TYPE_MULTISAMPLED_RENDER_TO_SINGLE_SAMPLED_INFO_EXT);
+  const bool enabled = info != nullptr && info->multisampledRenderToSingleSampledEnable != VK_FALSE;
+  return enabled ? static_cast<uint8_t>(info->rasterizationSamples) : 0;
+}
+
 uint32_t view_mask(const VkRenderPassCreateInfo& info, uint32_t subpass) {
   const auto* multiview = find_in_chain<VkRenderPassMultiviewCreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
@@ -36,6 +44,8 @@ Objects::Pass describe_pass(const Info& info) {
                                  static_cast<uint8_t>(attachments[reference.attachment].samples));
     };
     const auto& described = info.pSubpasses[index];
+    if constexpr (requires { described.pNext; })
+      subpass.samples = implicit_samples(described.pNext);
     std::ranges::for_each(std::span(described.pColorAttachments, described.colorAttachmentCount),
                           use);
     if (described.pDepthStencilAttachment != nullptr) use(*described.pDepthStencilAttachment);
@@ -172,8 +182,8 @@ void Objects::add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoNV& i
 void Objects::rename(const VkDebugUtilsObjectNameInfoEXT& info) {
   const char* name = info.pObjectName != nullptr ? info.pObjectName : "";
   const auto set = [&]<typename Handle, typename Value>(HandleMap<Handle, Value>& map) {
-    map.visit(reinterpret_cast<Handle>(info.objectHandle),
-              [&](Named& object) { object.given_name = name; });
+    return map.visit(reinterpret_cast<Handle>(info.objectHandle),
+                     [&](Named& object) { object.given_name = name; });
   };
   const VkObjectType type = info.objectType;
   if (type == VK_OBJECT_TYPE_BUFFER) set(buffers);
@@ -181,7 +191,9 @@ void Objects::rename(const VkDebugUtilsObjectNameInfoEXT& info) {
   if (type == VK_OBJECT_TYPE_IMAGE_VIEW) set(views);
   if (type == VK_OBJECT_TYPE_RENDER_PASS) set(passes);
   if (type == VK_OBJECT_TYPE_SHADER_MODULE) set(modules);
-  if (type == VK_OBJECT_TYPE_PIPELINE) set(pipelines);
+  if (type == VK_OBJECT_TYPE_PIPELINE && !set(pipelines)) {
+    pipelines.insert(reinterpret_cast<VkPipeline>(info.objectHandle), {{name}});
+  }
   if (type == VK_OBJECT_TYPE_FRAMEBUFFER) {
     framebuffers.insert(reinterpret_cast<VkFramebuffer>(info.objectHandle), {name});
   }
@@ -196,7 +208,8 @@ std::optional<Subpass> Objects::subpass(VkRenderPass pass, uint32_t index) {
 }
 
 Subpass Objects::subpass(const VkRenderingInfo& info) {
-  Subpass found{.views = views_in(info.viewMask)};
+  Subpass found{views_in(info.viewMask), implicit_samples(info.pNext)};
+  if (found.samples != 0) return found;
   // All attachments have as many samples, so the first tells.
   const auto use = [&](const VkRenderingAttachmentInfo* attachment) {
     VkImage image = VK_NULL_HANDLE;
@@ -204,6 +217,7 @@ Subpass Objects::subpass(const VkRenderingInfo& info) {
         !views.visit(attachment->imageView, [&](const View& view) { image = view.image; })) {
       return false;
     }
+    found.samples = 1;  // As in a swapchain.
     images.visit(image, [&](const Image& known) { found.samples = known.samples; });
     return true;
   };

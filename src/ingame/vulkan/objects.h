@@ -15,7 +15,7 @@ namespace framelens::vulkan {
 
 struct Subpass {
   uint8_t views = 1;
-  uint8_t samples = 1;
+  uint8_t samples = 0;  // In a pixel. Without attachments each pipeline chooses, and this is 0.
 };
 
 // Of a multiview mask, in which 0 stands for one view.

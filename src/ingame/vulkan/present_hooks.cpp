@@ -75,6 +75,7 @@ VkResult queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
   }();
   if (result == VK_ERROR_DEVICE_LOST) say(Note::kDeviceLost);
   if (!runtime::recording()) return result;
+  device.heaps->repeat();
   for (VkSwapchainKHR swapchain : std::span(info->pSwapchains, info->swapchainCount)) {
     // A swapchain from vkCreateSharedSwapchainsKHR stands for its own window.
     const void* surface = swapchain;

@@ -24,15 +24,18 @@ void Probes::inherit(const VkCommandBufferBeginInfo& info) {
   const VkCommandBufferInheritanceInfo& from = *info.pInheritanceInfo;
   game_counts_pixels_ = from.occlusionQueryEnable != VK_FALSE;
   game_counts_statistics_ = from.pipelineStatistics != 0;
+  const auto* condition = find_in_chain<VkCommandBufferInheritanceConditionalRenderingInfoEXT>(
+      from.pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_CONDITIONAL_RENDERING_INFO_EXT);
+  is_conditional = condition != nullptr && condition->conditionalRenderingEnable != VK_FALSE;
   if ((info.flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT) == 0) return;
 
-  recording_->note_pass_state(true);
+  recording_.note_pass_state(true);
   pass_ = {.subpass = device_.objects.subpass(from.renderPass, from.subpass)};
   const auto* rendering = find_in_chain<VkCommandBufferInheritanceRenderingInfo>(
       from.pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
   if (from.renderPass == VK_NULL_HANDLE && rendering != nullptr) {
     pass_->subpass = {views_in(rendering->viewMask),
-                      std::max<uint8_t>(static_cast<uint8_t>(rendering->rasterizationSamples), 1)};
+                      static_cast<uint8_t>(rendering->rasterizationSamples)};
   }
 }
 
@@ -40,7 +43,7 @@ void Probes::inherit(const VkCommandBufferBeginInfo& info) {
 // allowed even if its contents are secondary buffers.
 void Probes::begin_pass(const VkRenderPassBeginInfo& info, VkSubpassContents contents) {
   begin_work(GpuKind::kPass, name_pass(device_.objects, info));
-  recording_->note_pass_state(true);
+  recording_.note_pass_state(true);
   pass_ = {.handle = info.renderPass,
            .subpass = device_.objects.subpass(info.renderPass, 0),
            .takes_commands = contents != VK_SUBPASS_CONTENTS_SECONDARY_COMMAND_BUFFERS};
@@ -51,7 +54,7 @@ void Probes::begin_pass(const VkRenderingInfo& info) {
   if ((info.flags & VK_RENDERING_RESUMING_BIT) == 0) {
     begin_work(GpuKind::kPass, name_pass(device_.objects, info));
   }
-  recording_->note_pass_state(true);
+  recording_.note_pass_state(true);
   pass_ = {
       .subpass = device_.objects.subpass(info),
       .takes_commands = (info.flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT) == 0 ||
@@ -74,7 +77,7 @@ void Probes::end_pass() {
 
 Mark Probes::timestamp(Mark::Type type, GpuKind kind) {
   const Query query = pass_ ? query_inside_pass(QueryType::kTimestamp)
-                            : recording_->query_outside_pass(QueryType::kTimestamp);
+                            : recording_.query_outside_pass(QueryType::kTimestamp);
   if (query.slot) {
     device_.next.CmdWriteTimestamp(commands_, kTimestampStage, query.pool, query.number);
     // It goes after, since a driver that defers its work takes the timestamp only when made to
@@ -87,13 +90,13 @@ Mark Probes::timestamp(Mark::Type type, GpuKind kind) {
 void Probes::begin_work(GpuKind kind, const WorkName& name) {
   Mark mark = timestamp(Mark::Type::kStart, kind);
   mark.named_by_game = name.by_game;
-  recording_->add(mark, name.text.view());
+  recording_.add(mark, name.text.view());
 }
 
 void Probes::count_invocations(const Groups& groups) {
   counting_.computes = true;
   device_.objects.pipelines.visit(compute_pipeline, [&](const Objects::Pipeline& pipeline) {
-    if (!groups || !pipeline.group_invocations) return;
+    if (!groups || is_conditional || !pipeline.group_invocations) return;
     counting_.invocations =
         *pipeline.group_invocations * (*groups)[0] * (*groups)[1] * (*groups)[2];
   });
@@ -113,7 +116,7 @@ void Probes::end_work(GpuKind kind) {
   mark.knows_invocations = ended.invocations.has_value();
   mark.amount = ended.invocations.value_or(0);
   mark.statistics = ended.statistics.slot;
-  recording_->add(mark);
+  recording_.add(mark);
 }
 
 Query Probes::query_inside_pass(QueryType type) {
@@ -122,7 +125,7 @@ Query Probes::query_inside_pass(QueryType type) {
     say(Note::kLabelAmongSecondaries);
     return {};
   }
-  if (!recording_->allows_queries_inside_pass()) {
+  if (!recording_.allows_queries_inside_pass()) {
     say(Note::kSimultaneousInPass);
     return {};
   }
@@ -130,7 +133,7 @@ Query Probes::query_inside_pass(QueryType type) {
   if (!device_.has_queries_to_reset.load(std::memory_order_relaxed)) {
     device_.has_queries_to_reset = true;
   }
-  return recording_->query_inside_pass(type, pass_->subpass->views);
+  return recording_.query_inside_pass(type, pass_->subpass->views);
 }
 
 Query Probes::begin_query(QueryType type) {
@@ -144,8 +147,12 @@ Query Probes::begin_query(QueryType type) {
     say(pixels ? Note::kGameCountsPixels : Note::kGameCountsStatistics);
     return {};
   }
+  if (pixels && pass_ && pass_->subpass && pass_->subpass->samples == 0) {
+    say(Note::kNoAttachments);
+    return {};
+  }
   const Query query =
-      type == QueryType::kCompute ? recording_->query_outside_pass(type) : query_inside_pass(type);
+      type == QueryType::kCompute ? recording_.query_outside_pass(type) : query_inside_pass(type);
   if (query.slot) {
     device_.next.CmdBeginQuery(commands_, query.pool, query.number,
                                pixels ? VkQueryControlFlags{VK_QUERY_CONTROL_PRECISE_BIT} : 0);
@@ -175,12 +182,12 @@ void Probes::stop_counting() {
   end_query(ended.occlusion);
   if (ended.draws == 0) return;
   const Subpass subpass = pass_ ? pass_->subpass.value_or(Subpass{}) : Subpass{};
-  recording_->add({.type = Mark::Type::kDraws,
-                   .views = subpass.views,
-                   .samples = subpass.samples,
-                   .slot = ended.occlusion.slot,
-                   .statistics = ended.statistics.slot,
-                   .amount = ended.draws});
+  recording_.add({.type = Mark::Type::kDraws,
+                  .views = subpass.views,
+                  .samples = subpass.samples,
+                  .slot = ended.occlusion.slot,
+                  .statistics = ended.statistics.slot,
+                  .amount = ended.draws});
 }
 
 void Probes::begin_single_draw(bool may_use_meshes) {
@@ -194,15 +201,15 @@ void Probes::end_single_draw() {
 }
 
 void Probes::begin_label(std::string_view name) {
-  recording_->add(label_mark(Mark::Type::kStart), name);
+  recording_.add(label_mark(Mark::Type::kStart), name);
 }
 
-void Probes::end_label() { recording_->add(label_mark(Mark::Type::kEnd)); }
+void Probes::end_label() { recording_.add(label_mark(Mark::Type::kEnd)); }
 
 // Until its first work, a buffer may be between the parts of a pass, where nothing is allowed.
 Mark Probes::label_mark(Mark::Type type) {
   stop_counting();
-  if (pass_ || recording_->ends_in_pass() == false) return timestamp(type, GpuKind::kLabel);
+  if (pass_ || recording_.ends_in_pass() == false) return timestamp(type, GpuKind::kLabel);
   return {.type = type, .kind = GpuKind::kLabel, .borrows_time = true};
 }
 

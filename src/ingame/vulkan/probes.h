@@ -5,7 +5,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 
 #include "ingame/vulkan/objects.h"
@@ -24,10 +23,9 @@ inline constexpr VkPipelineStageFlagBits kTimestampStage = VK_PIPELINE_STAGE_BOT
 // after it, unless it says otherwise.
 class Probes {
  public:
-  Probes(Device& device, VkCommandBuffer commands, std::shared_ptr<Recording> recording)
-      : device_(device), commands_(commands), recording_(std::move(recording)) {}
+  Probes(Device& device, VkCommandBuffer commands, Recording& recording)
+      : device_(device), commands_(commands), recording_(recording) {}
 
-  const std::shared_ptr<Recording>& recording() const { return recording_; }
   bool in_pass() const { return pass_.has_value(); }
 
   // For a secondary buffer, before anything else.
@@ -63,6 +61,7 @@ class Probes {
   VkPipeline graphics_pipeline = VK_NULL_HANDLE;
   VkPipeline compute_pipeline = VK_NULL_HANDLE;
   VkPipeline ray_pipeline = VK_NULL_HANDLE;
+  bool is_conditional = false;  // The GPU may skip a dispatch.
 
  private:
   struct Pass {
@@ -89,7 +88,7 @@ class Probes {
 
   Device& device_;
   VkCommandBuffer commands_;
-  std::shared_ptr<Recording> recording_;
+  Recording& recording_;
   std::optional<Pass> pass_;
   Counting counting_;
   bool game_counts_pixels_ = false;

@@ -93,8 +93,7 @@ BatchEntry entry_for(Device& device, const Queue& queue, VkCommandBuffer handle)
   BatchEntry entry{};
   std::optional<Note> note;
   device.command_buffers.visit(handle, [&](const CommandBuffer& buffer) {
-    entry = {buffer.probes ? buffer.probes->recording() : buffer.spoilt_recording,
-             buffer.probes.has_value()};
+    entry = {buffer.recording, buffer.probes.has_value()};
     note = buffer.why_untimed;
   });
   if (entry.timed && entry.recording->moves_to(&queue)) note = Note::kSharedBetweenQueues;

@@ -1,6 +1,4 @@
 // Times the game's waits for the GPU and the display, and collects results when they return.
-#include <tuple>
-
 #include "ingame/gpu/reporting.h"
 #include "ingame/runtime/runtime.h"
 #include "ingame/vulkan/collector.h"
@@ -33,11 +31,27 @@ VkResult wait(Handle handle, Arguments... arguments) {
   return after_wait(device, timed());
 }
 
-// The last argument is a time-out. A game that spins on one of 0 would flood its ring with zones.
+uint64_t timeout_in(uint32_t /*count*/, const VkFence* /*fences*/, VkBool32 /*all*/, uint64_t ns) {
+  return ns;
+}
+uint64_t timeout_in(const VkSemaphoreWaitInfo* /*info*/, uint64_t ns) { return ns; }
+uint64_t timeout_in(VkSwapchainKHR /*swapchain*/, uint64_t /*present*/, uint64_t ns) { return ns; }
+uint64_t timeout_in(VkSwapchainKHR /*swapchain*/, const WaitForPresent2Info* info) {
+  return info->timeout;
+}
+uint64_t timeout_in(VkSwapchainKHR /*swapchain*/, uint64_t ns, VkSemaphore /*semaphore*/,
+                    VkFence /*fence*/, const uint32_t* /*image*/) {
+  return ns;
+}
+uint64_t timeout_in(const VkAcquireNextImageInfoKHR* info, const uint32_t* /*image*/) {
+  return info->timeout;
+}
+
+// A game that spins on a time-out of 0 would flood its ring with zones.
 template <auto kNext, typename... Arguments>
 VkResult wait_with_limit(VkDevice handle, Arguments... arguments) {
-  const uint64_t timeout_ns = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
-  return timeout_ns == 0 ? poll<kNext>(handle, arguments...) : wait<kNext>(handle, arguments...);
+  return timeout_in(arguments...) == 0 ? poll<kNext>(handle, arguments...)
+                                       : wait<kNext>(handle, arguments...);
 }
 
 VkResult get_query_results(VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count,
@@ -53,11 +67,11 @@ VkResult get_query_results(VkDevice handle, VkQueryPool pool, uint32_t first, ui
 
 PFN_vkVoidFunction find_wait_hook(std::string_view name) {
   FRAMELENS_HOOK_TEMPLATE(GetFenceStatus, poll);
-  FRAMELENS_HOOK_TEMPLATE(AcquireNextImageKHR, wait);
-  FRAMELENS_HOOK_TEMPLATE(AcquireNextImage2KHR, wait);
+  FRAMELENS_HOOK_TEMPLATE(AcquireNextImageKHR, wait_with_limit);
+  FRAMELENS_HOOK_TEMPLATE(AcquireNextImage2KHR, wait_with_limit);
   FRAMELENS_HOOK_TEMPLATE(DeviceWaitIdle, wait);
   FRAMELENS_HOOK_TEMPLATE(QueueWaitIdle, wait);
-  FRAMELENS_HOOK_TEMPLATE(WaitForPresent2KHR, wait);
+  FRAMELENS_HOOK_TEMPLATE(WaitForPresent2KHR, wait_with_limit);
   FRAMELENS_HOOK_TEMPLATE(WaitForFences, wait_with_limit);
   FRAMELENS_HOOK_TEMPLATE(WaitForPresentKHR, wait_with_limit);
   FRAMELENS_HOOK_TEMPLATE(WaitSemaphores, wait_with_limit);
