@@ -34,8 +34,8 @@ class Queries(FakeTest):
         text = (SOURCE / "tests/vulkan" / source).read_text()
         names = set(re.findall(r"(?<!#define )\bWORKLOAD\((\w+)\)", text))
         self.assertIn("repeats", names)
-        # One never ends, and one is a mistake on purpose.
-        for name in sorted(names - {"idles", "dispatches_after_end"}):
+        # One never ends, one is a mistake on purpose, and one submits nothing.
+        for name in sorted(names - {"idles", "dispatches_after_end", "resets"}):
             with self.subTest(name):
                 status = 128 + signal.SIGKILL if name in ("destroys", "crashes") else 0
                 capture = self.record_on(ODD_CLOCK, program(command), name, flags=flags,

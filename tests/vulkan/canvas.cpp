@@ -103,13 +103,14 @@ void Canvas::make_pipeline(uint32_t subpass) {
                                                    .colorWriteMask = VK_COLOR_COMPONENT_R_BIT};
   const VkPipelineColorBlendStateCreateInfo blend{
       .sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
-      .attachmentCount = 1,
+      .attachmentCount = shape_.attachments,
       .pAttachments = &adding};
   const VkDynamicState scissor = VK_DYNAMIC_STATE_SCISSOR;
   const VkPipelineDynamicStateCreateInfo dynamic{
       VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO, nullptr, 0, 1, &scissor};
   const VkPipelineRenderingCreateInfo rendering{VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-                                                nullptr, shape_.view_mask, 1, &kFormat};
+                                                nullptr, shape_.view_mask, shape_.attachments,
+                                                &kFormat};
   const VkGraphicsPipelineCreateInfo info{.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                           .pNext = shape_.dynamic ? &rendering : nullptr,
                                           .stageCount = 2,
@@ -140,8 +141,14 @@ void Canvas::begin(VkCommandBuffer commands, uint32_t height, VkRenderingFlags f
   }
   const VkRenderingAttachmentInfo attachment{VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO, nullptr,
                                              view, kLayout};
-  const VkRenderingInfo info{
-      VK_STRUCTURE_TYPE_RENDERING_INFO, nullptr, flags, area, 1, shape_.view_mask, 1, &attachment};
+  const VkRenderingInfo info{VK_STRUCTURE_TYPE_RENDERING_INFO,
+                             nullptr,
+                             flags,
+                             area,
+                             1,
+                             shape_.view_mask,
+                             shape_.attachments,
+                             &attachment};
   vkCmdBeginRendering(commands, &info);
 }
 

@@ -11,7 +11,8 @@ class Canvas {
   static constexpr VkFormat kFormat = VK_FORMAT_R8G8B8A8_UNORM;
 
   struct Shape {
-    bool dynamic = false;  // Dynamic rendering, not a render pass.
+    bool dynamic = false;      // Dynamic rendering, not a render pass.
+    uint32_t attachments = 1;  // Or 0, with dynamic rendering.
     uint32_t subpasses = 1;
     uint32_t view_mask = 0;
     VkSampleCountFlagBits samples = VK_SAMPLE_COUNT_1_BIT;

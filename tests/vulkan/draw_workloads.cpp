@@ -133,6 +133,33 @@ void early_dispatches(Gpu& gpu) {
   vkDestroyPipelineLayout(gpu.device, layout, nullptr);
 }
 
+// Counts that cannot be worked out from the commands alone.
+void traps(Gpu& gpu) {
+  const Canvas detached(gpu, {.dynamic = true, .attachments = 0, .samples = VK_SAMPLE_COUNT_4_BIT});
+  VkCommandBuffer commands = paint(detached, gpu.begin(), 37);
+  gpu.arguments->x = 0;
+  const VkConditionalRenderingBeginInfoEXT never{
+      VK_STRUCTURE_TYPE_CONDITIONAL_RENDERING_BEGIN_INFO_EXT, nullptr, gpu.buffer,
+      gpu.arguments_offset};
+  EXTENSION(gpu, vkCmdBeginConditionalRenderingEXT)(commands, &never);
+  gpu.dispatch(commands, 1);
+  EXTENSION(gpu, vkCmdEndConditionalRenderingEXT)(commands);
+  gpu.dispatch(commands, 2);
+  gpu.run({end(commands)});
+}
+
+// More buffers than there are blocks of queries, which are reset and never freed.
+void resets(Gpu& gpu) {
+  for (int round = 0; round < 70; ++round) {
+    for (int count = 0; count < 1000; ++count) {
+      VkCommandBuffer commands = gpu.begin();
+      vkCmdFillBuffer(commands, gpu.buffer, 0, 4, 0);
+      end(commands);
+    }
+    check(vkResetCommandPool(gpu.device, gpu.pool, 0));
+  }
+}
+
 void secondaries(Gpu& gpu) {
   const Canvas canvas(gpu, {});
   std::array<VkCommandBuffer, 2> parts{};
@@ -384,12 +411,22 @@ struct Workload {
 
 #define WORKLOAD(name) \
   Workload { #name, name }
-constexpr std::array kWorkloads{
-    WORKLOAD(shapes),      WORKLOAD(multiview),         WORKLOAD(draw_calls),
-    WORKLOAD(secondaries), WORKLOAD(early_dispatches),  WORKLOAD(shared_secondary),
-    WORKLOAD(repeats),     WORKLOAD(suspended),         WORKLOAD(own_queries),
-    WORKLOAD(labels),      WORKLOAD(unbalanced_labels), WORKLOAD(object_names),
-    WORKLOAD(transfers),   WORKLOAD(outlives)};
+constexpr std::array kWorkloads{WORKLOAD(shapes),
+                                WORKLOAD(multiview),
+                                WORKLOAD(draw_calls),
+                                WORKLOAD(secondaries),
+                                WORKLOAD(traps),
+                                WORKLOAD(resets),
+                                WORKLOAD(early_dispatches),
+                                WORKLOAD(shared_secondary),
+                                WORKLOAD(repeats),
+                                WORKLOAD(suspended),
+                                WORKLOAD(own_queries),
+                                WORKLOAD(labels),
+                                WORKLOAD(unbalanced_labels),
+                                WORKLOAD(object_names),
+                                WORKLOAD(transfers),
+                                WORKLOAD(outlives)};
 
 }  // namespace
 

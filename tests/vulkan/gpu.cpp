@@ -28,6 +28,7 @@ constexpr uint32_t kShader[] = {
 const void* read_only_chain(const VkPhysicalDeviceFeatures& features) {
   struct Chain {
     VkPhysicalDeviceFeatures2 core;
+    VkPhysicalDeviceConditionalRenderingFeaturesEXT conditions;
     VkPhysicalDeviceVulkan11Features features11;
     VkPhysicalDeviceVulkan12Features features12;
     VkPhysicalDeviceVulkan13Features features13;
@@ -36,18 +37,20 @@ const void* read_only_chain(const VkPhysicalDeviceFeatures& features) {
   auto* pages = static_cast<std::byte*>(
       mmap(nullptr, 2 * kPage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   auto* chain = reinterpret_cast<Chain*>(pages + kPage - sizeof(Chain));
-  *chain = {{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, features},
-            {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
-             .pNext = &chain->core,
-             .multiview = VK_TRUE},
-            {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-             .pNext = &chain->features11,
-             .drawIndirectCount = VK_TRUE,
-             .timelineSemaphore = VK_TRUE},
-            {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-             .pNext = &chain->features12,
-             .synchronization2 = VK_TRUE,
-             .dynamicRendering = VK_TRUE}};
+  *chain = {
+      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, nullptr, features},
+      {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT, &chain->core, VK_TRUE},
+      {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+       .pNext = &chain->conditions,
+       .multiview = VK_TRUE},
+      {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+       .pNext = &chain->features11,
+       .drawIndirectCount = VK_TRUE,
+       .timelineSemaphore = VK_TRUE},
+      {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+       .pNext = &chain->features12,
+       .synchronization2 = VK_TRUE,
+       .dynamicRendering = VK_TRUE}};
   mprotect(pages, kPage, PROT_READ);
   mprotect(pages + kPage, kPage, PROT_NONE);
   return &chain->features13;
@@ -131,12 +134,13 @@ void Gpu::make_device(bool presents, const VkPhysicalDeviceFeatures& features) {
                                            .pQueuePriorities = &priority};
   const std::array extensions{"VK_KHR_create_renderpass2", "VK_KHR_device_group",
                               "VK_KHR_dynamic_rendering",  "VK_KHR_synchronization2",
-                              "VK_KHR_copy_commands2",     "VK_KHR_swapchain"};
+                              "VK_KHR_copy_commands2",     "VK_EXT_conditional_rendering",
+                              "VK_KHR_swapchain"};
   const VkDeviceCreateInfo device_info{.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                                        .pNext = read_only_chain(features),
                                        .queueCreateInfoCount = 1,
                                        .pQueueCreateInfos = &queue_info,
-                                       .enabledExtensionCount = presents ? 6U : 5U,
+                                       .enabledExtensionCount = presents ? 7U : 6U,
                                        .ppEnabledExtensionNames = extensions.data()};
   check(vkCreateDevice(physical, &device_info, nullptr, &device));
   vkGetDeviceQueue(device, 0, 0, &queue);
@@ -160,8 +164,8 @@ void Gpu::make_buffer() {
       .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
       .size = kWords * 4,
       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-               VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-               VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+               VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT |
+               VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT};
   check(vkCreateBuffer(device, &info, nullptr, &buffer));
   VkMemoryRequirements needs{};
   vkGetBufferMemoryRequirements(device, buffer, &needs);

@@ -72,6 +72,19 @@ class Counts(CountsTest):
         else:
             self.assertEqual(indirect, direct)
 
+    def test_what_the_commands_do_not_tell_is_not_guessed(self):
+        capture = self.workload("traps")
+        self.assertEqual(by_height(capture, "pixels", "vertices"), {37: (None, 3)})
+        self.assert_says(capture, "without attachments")
+        skipped, after = spans(capture, "dispatch", "compute_invocations")
+        self.assertIn(skipped, (0, None))
+        self.assertEqual(after, 2 * 64)
+
+    def test_a_reset_gives_the_queries_back(self):
+        capture = self.record(DRAWS, "resets", flags=["--no-samples", "--no-self-test"],
+                              env=environment())
+        self.assertEqual(capture.sources()["gpu"]["state"], "ok")
+
     def test_counting_can_be_turned_off(self):
         capture = self.workload("shapes", "--gpu-counts", "off")
         self.assertEqual(set(by_height(capture, "pixels", "draws", "vertices").values()),
