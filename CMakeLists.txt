@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(framelens VERSION 0.1.0 LANGUAGES C CXX
+project(framelens VERSION 0.1.0 LANGUAGES C CXX ASM
         DESCRIPTION "Tells why a game's frame was slow")
 
 option(FRAMELENS_TESTS "Build the tests; scripts/test turns this on" OFF)
@@ -19,9 +19,11 @@ add_subdirectory(src/ingame/gpu)
 add_subdirectory(src/ingame/markers)
 add_subdirectory(src/ingame/vulkan)
 add_subdirectory(src/ingame/gl)
+add_subdirectory(src/ingame/hooks)
 add_subdirectory(src/selftest)
 add_subdirectory(src/capture)
 add_subdirectory(src/binary)
+add_subdirectory(src/patch)
 add_subdirectory(src/model)
 add_subdirectory(src/analysis)
 add_subdirectory(src/record)

@@ -12,3 +12,7 @@ target_link_libraries(irregular_zones PRIVATE framelens::framelens)
 add_executable(lttng_loop lttng_loop.cpp)
 target_include_directories(lttng_loop PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lttng_loop PRIVATE PkgConfig::lttng ${CMAKE_DL_LIBS})
+
+add_executable(call_loop call_loop.cpp)
+
+include(gpu.cmake OPTIONAL)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+import calls
 import samples
 import zones
 from measure import Figures
@@ -34,6 +35,21 @@ SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
                "LTTng-UST {lttng_bytes:.0f} bytes"),
         Target("Recorder memory, 100 against 10 million zones", 1.1, "×",
                lambda f: f["peak_mb"] / f["few_peak_mb"], "{peak_mb:.1f} MB against {few_peak_mb:.1f} MB"),
+    ]),
+    "calls": (calls.one_round, [
+        Target("Game-thread cost of a hooked call", 1.8, "× the floor", lambda f: f["thread_ns"] / f["floor_ns"],
+               "{thread_ns:.1f} ns; floor {floor_ns:.1f} ns"),
+        Target("The same, against uftrace", 0.333, "× uftrace's", lambda f: f["thread_ns"] / f["uftrace_ns"],
+               "uftrace {uftrace_ns:.0f} ns"),
+        Target("A call that is only counted", None, "× the floor", lambda f: f["counted_ns"] / f["floor_ns"],
+               "{counted_ns:.1f} ns"),
+        Target("Game plus recorder CPU per call", None, "× uftrace's",
+               lambda f: f["total_ns"] / f["uftrace_total_ns"],
+               "{total_ns:.0f} ns, or {summary_total_ns:.0f} ns with --functions; uftrace {uftrace_total_ns:.0f} ns"),
+        Target("File size, call graph of python3.11", 5, " bytes a call", lambda f: f["bytes"],
+               "uftrace {uftrace_bytes:.0f} bytes"),
+        Target("Time to hook cc1plus", 1, " s", lambda f: f["start_s"],
+               "{hooked:,.0f} of {functions:,.0f} functions"),
     ]),
     "samples": (samples.one_round, [
         Target("CPU for a sample, unwound and symbolised", 0.2, "× perf's",

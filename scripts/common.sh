@@ -5,15 +5,15 @@
 BUILD_PACKAGES=(
   g++ cmake ninja-build pkg-config ccache glslang-tools python3
   libfmt-dev libcli11-dev nlohmann-json3-dev libzstd-dev libxxhash-dev libdeflate-dev
-  libdw-dev libdebuginfod-dev libiberty-dev libvulkan-dev libxcb1-dev
+  libdw-dev libdebuginfod-dev libiberty-dev libzydis-dev libvulkan-dev libxcb1-dev
   libgl-dev libegl-dev libgles-dev libx11-dev
 )
 RUN_PACKAGES=(mesa-vulkan-drivers libgl1-mesa-dri libglx-mesa0 libegl-mesa0 xvfb)
 TEST_PACKAGES=(
-  libgtest-dev libgmock-dev binutils clang-19 lld dwz linux-perf python3.11-dbg
+  libgtest-dev libgmock-dev binutils clang-19 lld dwz linux-perf python3.11-dbg libunwind8
   vulkan-tools vulkan-validationlayers ffmpeg mpv vkd3d-demos glmark2-x11 glmark2-es2-x11
 )
-BENCH_PACKAGES=(liblttng-ust-dev lttng-tools linux-perf python3.11-dbg libc6-dbg time)
+BENCH_PACKAGES=(liblttng-ust-dev lttng-tools linux-perf python3.11-dbg libc6-dbg time uftrace)
 LINT_PACKAGES=(git clang-format-19 clang-tidy-19 shellcheck mypy)
 
 # Installs those of the packages that are missing, after saying which.

@@ -2,6 +2,7 @@ add_subdirectory(programs)
 add_subdirectory(vulkan)
 add_subdirectory(fake_driver)
 add_subdirectory(gl)
+add_subdirectory(hooks)
 add_subdirectory(markers)
 add_subdirectory(selftest)
 

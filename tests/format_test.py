@@ -78,7 +78,7 @@ def read(path):
         assert (magic, header_check, payload_check) == (b"FLck", checksum(header[:12]) % 2**32, checksum(payload.content))
         columns = [payload.column() for _ in range(count)]
         table, layout = tables[kind]
-        while columns[0] and table != "spans":
+        while columns[0] and not table.endswith("spans"):
             rows[table].append({name: column.value(encoding) for (name, encoding), column in zip(layout, columns)})
         while runs := columns[0]:
             track, _, time_ns, events = runs.varint(), runs.varint(), runs.value("time"), runs.varint()
@@ -111,6 +111,18 @@ class Specification(support.TestCase):
             self.assertEqual(dict(totals), {name: row["total_ns"] for name, row in capture.zones().items()})
             self.assertEqual([row["time_ns"] for row in rows["frame"]],
                              [row["start_ns"] + row["duration_ns"] for row in capture.rows("frames")])
+
+    def test_is_enough_to_count_hooked_calls(self):
+        capture = self.record("ls", SOURCE, flags=["--callgraph"])
+        rows = read(self.path)
+        names = {row["id"]: row["name"] for row in rows["hook_function"]}
+        summed = collections.Counter()
+        for row in rows["call_total"]:
+            summed[names[row["hook_function"]]] += row["calls"]
+        self.assertGreater(summed.total(), 100)
+        self.assertEqual(summed, collections.Counter(names[site // 3] for _, site, _ in rows["call_spans"]
+                                                     if site >= 3 and site % 3 != 1))
+        self.assertEqual(summed, {row["function"]: row["calls"] for row in capture.rows("functions")})
 
 
 class ReleasedVersions(support.TestCase):

@@ -6,6 +6,8 @@ framelens_module(analysis
           view_threads.cpp view_zones.cpp
           gpu_doubts.cpp gpu_status.cpp gpu_totals.cpp view_gpu_spans.cpp view_gpu_tree.cpp
           view_milestones.cpp
+          call_graph.cpp function_totals.cpp hook_status.cpp inline_weights.cpp tree_order.cpp
+          view_callgraph.cpp view_functions.cpp view_inlines.cpp
   USES framelens_model
   PRIVATE_USES nlohmann_json::nlohmann_json
   TESTS gpu_views_test.cpp render_test.cpp views_test.cpp)

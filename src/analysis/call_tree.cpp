@@ -1,8 +1,9 @@
 #include "analysis/call_tree.h"
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
+
+#include "analysis/tree_order.h"
 
 namespace framelens::analysis {
 namespace {
@@ -16,7 +17,6 @@ struct Node {
   bool inlined = false;
   int64_t self = 0;
   int64_t total = 0;
-  std::vector<uint32_t> children;
 };
 
 // Node 0 is the root. A parent's index is always the lower.
@@ -47,22 +47,11 @@ std::vector<Node> merge_stacks(const model::Profile& profile, const SelectedSamp
   return nodes;
 }
 
-// Gives each node its children, the heaviest first. Returns how many nodes were left out.
-size_t link_heaviest(std::vector<Node>& nodes, size_t top) {
-  std::vector<uint32_t> order(nodes.size() - 1);
-  std::iota(order.begin(), order.end(), 1);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](uint32_t a, uint32_t b) { return nodes[a].total > nodes[b].total; });
-  if (top != 0 && top < order.size()) order.resize(top);
-  for (const uint32_t index : order) nodes[nodes[index].parent].children.push_back(index);
-  return nodes.size() - 1 - order.size();
-}
-
 }  // namespace
 
 Table call_tree(const model::Profile& profile, const SelectedSamples& samples, bool top_down,
                 size_t top) {
-  std::vector<Node> nodes = merge_stacks(profile, samples, top_down);
+  const std::vector<Node> nodes = merge_stacks(profile, samples, top_down);
   Table table{.columns = {{"total_share", Style::kShare},
                           {"total_samples", Style::kCount},
                           {"self_samples", Style::kCount},
@@ -72,28 +61,11 @@ Table call_tree(const model::Profile& profile, const SelectedSamples& samples, b
                           {"parameters", Style::kHidden},
                           {"inlined", Style::kHidden},
                           {"scope_file"}}};
-  table.rows_left_out = link_heaviest(nodes, top);
-
-  // Only a fork indents, so that long chains of callers stay readable.
-  struct Pending {
-    uint32_t node;
-    int depth;
-    std::string branch;
-    std::string below;
-  };
-  std::vector<Pending> pending{{0, -1, "", ""}};
-  while (!pending.empty()) {
-    const Pending item = std::move(pending.back());
-    pending.pop_back();
+  std::vector<TreeNode> tree;
+  tree.reserve(nodes.size());
+  for (const Node& node : nodes) tree.push_back({node.parent, node.total});
+  for (const TreeRow& item : tree_order(tree, top)) {
     const Node& node = nodes[item.node];
-    const bool draws = node.children.size() > 1;
-    for (size_t i = node.children.size(); i-- > 0;) {
-      const bool last = i + 1 == node.children.size();
-      pending.push_back({node.children[i], item.depth + 1,
-                         item.below + (draws ? (last ? "└ " : "├ ") : ""),
-                         item.below + (draws ? (last ? "  " : "│ ") : "")});
-    }
-    if (item.node == 0) continue;
     const model::Function function = node.function == kMissingCallers
                                          ? model::Function{.name = "[incomplete stack]"}
                                          : profile.functions[node.function];
@@ -103,6 +75,7 @@ Table call_tree(const model::Profile& profile, const SelectedSamples& samples, b
                           text_or_unknown(function.scope_file)});
     table.branches.push_back(item.branch);
   }
+  table.rows_left_out = nodes.size() - 1 - table.rows.size();
   return table;
 }
 

@@ -16,7 +16,8 @@ struct Request {
   std::optional<std::pair<size_t, size_t>> frames;  // The first and the last.
   std::optional<int64_t> from_ns;                   // Since the capture's start.
   std::optional<int64_t> to_ns;
-  std::optional<std::string> thread;  // An id, or a glob for names.
+  std::optional<std::string> thread;    // An id, or a glob for names.
+  std::optional<std::string> function;  // A glob, for the views of hooked functions.
   size_t series = 0;
   size_t top = 0;  // 0 for every row.
   SampleGrouping grouping = SampleGrouping::kFunction;

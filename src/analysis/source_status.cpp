@@ -4,6 +4,7 @@
 #include <map>
 
 #include "analysis/gpu_status.h"
+#include "analysis/hook_status.h"
 #include "analysis/sample_counts.h"
 #include "analysis/thread_time.h"
 #include "base/text.h"
@@ -182,7 +183,7 @@ std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
   size_t switches = 0;
   for (const model::Thread& thread : capture.threads) switches += thread.switches.size();
   const SelectedSamples samples = select_samples(capture.profile, {});
-  return {
+  std::vector<SourceStatus> statuses{
       frames_status(capture),
       zones_status(capture),
       basic_status(capture, source::kMarks, capture.marks.size(), "no FRAMELENS_MARK() was seen"),
@@ -192,6 +193,13 @@ std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
       samples_status(capture, samples),
       symbols_status(capture, samples),
       basic_status(capture, source::kSwitches, switches, "no thread left its core")};
+  if (has_hooks(capture)) {
+    statuses.push_back(basic_status(capture, source::kFunctions, capture.calls.count,
+                                    "no hooked function was called: check the GLOB, and see the "
+                                    "unhooked view"));
+    describe_hooks(capture, statuses.back());
+  }
+  return statuses;
 }
 
 }  // namespace framelens::analysis

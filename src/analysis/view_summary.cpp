@@ -1,6 +1,9 @@
 #include "analysis/bottleneck.h"
 #include "analysis/frame_stats.h"
+#include "analysis/function_totals.h"
 #include "analysis/gpu_totals.h"
+#include "analysis/hook_status.h"
+#include "analysis/inline_weights.h"
 #include "analysis/sample_counts.h"
 #include "analysis/source_status.h"
 #include "analysis/views.h"
@@ -16,6 +19,9 @@ constexpr size_t kTextWidth = 68;
 constexpr size_t kFunctions = 4;
 constexpr size_t kZones = 3;
 constexpr size_t kPasses = 3;
+constexpr size_t kCalls = 4;
+constexpr size_t kInlines = 3;
+constexpr size_t kLines = 22;  // The command adds one, and the prompt another.
 
 // Less than this after the last frame is taken for shutting down.
 constexpr int64_t kShortestFreezeNs = 750'000'000;
@@ -40,15 +46,41 @@ class Summary {
     add_frames();
     add_freeze();
     add_functions();
+    add_calls();
+    add_inlines();
     add_zones();
     add_gpu_work();
     add_gaps();
+    if (has_hooks(whole_.capture)) shorten_rankings();
     return std::move(table_);
   }
 
  private:
   void add(std::string_view topic, std::string text) {
     table_.rows.push_back({topic, std::move(text)});
+  }
+
+  // The next line of a ranking, which may be left out to make room.
+  void add_ranked(std::string_view topic, std::string text) {
+    rankings_[topic].push_back(table_.rows.size());
+    add(topic, std::move(text));
+  }
+
+  void shorten_rankings() {
+    size_t lines = 0;
+    for (const auto& row : table_.rows) {
+      const size_t width = display_width(std::get<std::string>(row[1].value));
+      lines += width <= kTextWidth ? 1 : 1 + width / (kTextWidth - 8);  // It breaks at spaces.
+    }
+    for (; lines > kLines && !rankings_.empty(); --lines) {
+      std::vector<size_t>& longest = std::ranges::max_element(rankings_, {}, [](const auto& each) {
+                                       return each.second.size();
+                                     })->second;
+      if (longest.size() == 1) break;
+      table_.rows[longest.back()].clear();
+      longest.pop_back();
+    }
+    std::erase_if(table_.rows, [](const auto& row) { return row.empty(); });
   }
 
   double seconds_at(int64_t time_ns) const {
@@ -129,7 +161,8 @@ class Summary {
     for (size_t i = 0; i < std::min(counts.size(), kFunctions) && counts[i].self > 0; ++i) {
       const model::Function& function = profile.functions[counts[i].code.function];
       const std::string_view module = file_name_of(profile.modules[function.module].path);
-      add("functions",
+      add_ranked(
+          "functions",
           one_line(fmt::format("{:>6}  ", format_share(share_of(counts[i].self, samples.total))),
                    function.name,
                    function.name.starts_with(module)
@@ -138,10 +171,42 @@ class Summary {
     }
   }
 
+  void add_calls() {
+    const model::Capture& capture = whole_.capture;
+    if (!has_hooks(capture)) return;
+    if (capture.calls.count == 0) return add("calls", "none: see the sources and unhooked views");
+    const std::vector<FunctionTotal> totals = function_totals(capture, frames_.selection);
+    add("calls", fmt::format("{} in all; the hooks' {} a call is taken off below",
+                             format_count(static_cast<int64_t>(capture.calls.count)),
+                             format_duration(hook_cost_ns(capture.calls))));
+    for (size_t i = 0; i < std::min(totals.size(), kCalls) && totals[i].self_ns > 0; ++i) {
+      add_ranked("calls",
+                 one_line(time_taken(totals[i].net_self_ns(), capture.has_spans),
+                          capture.calls.functions[totals[i].hook_function].name,
+                          fmt::format(" (self time, {})",
+                                      count_of(static_cast<int64_t>(totals[i].calls), "call"))));
+    }
+  }
+
+  void add_inlines() {
+    const model::Calls& calls = whole_.capture.calls;
+    const std::vector<InlineWeight> weights = inline_weights(whole_.capture, whole_.selection);
+    for (size_t i = 0; i < std::min(weights.size(), kInlines); ++i) {
+      add_ranked("inlines",
+                 one_line("", calls.inlined[weights[i].function].name,
+                          fmt::format(" (weight {}, {})",
+                                      format_count(static_cast<int64_t>(weights[i].weight)),
+                                      count_of(std::ssize(weights[i].places), "place"))));
+    }
+    const std::string unknown = describe_unknown_inlining(calls);
+    if (weights.empty() && !unknown.empty()) add("inlines", unknown);
+  }
+
   void add_zones() {
     const std::vector<ZoneTotal> zones = zone_totals(whole_.capture, frames_.selection);
     for (size_t i = 0; i < std::min(zones.size(), kZones) && zones[i].count > 0; ++i) {
-      add("zones",
+      add_ranked(
+          "zones",
           one_line(time_taken(zones[i].self_ns, whole_.capture.has_spans), zones[i].site->name,
                    fmt::format(" (self time, {})", count_of(zones[i].count, "call"))));
     }
@@ -155,9 +220,9 @@ class Summary {
       // The others hold or lie within these, and would show the same time twice.
       if (!total.timed || (kind != kPass && kind != kDispatch && kind != kTransfer)) continue;
       if (shown++ == kPasses) break;
-      add("passes", one_line(time_taken(total.total_ns, true), total.first->name,
-                             fmt::format(" ({}{})", name_of(kind),
-                                         total.reliable() == false ? ", unreliable" : "")));
+      add_ranked("passes", one_line(time_taken(total.total_ns, true), total.first->name,
+                                    fmt::format(" ({}{})", name_of(kind),
+                                                total.reliable() == false ? ", unreliable" : "")));
       gpu_doubts_.add(total.doubts);
     }
     if (is_isolated(whole_.capture.gpu)) {
@@ -197,6 +262,7 @@ class Summary {
   Query frames_;  // The same, without what comes before and after the frames.
   std::optional<FrameStats> stats_;
   GpuDoubts gpu_doubts_;
+  std::map<std::string_view, std::vector<size_t>> rankings_;  // Rows, by topic.
   Table table_{.columns = {{"topic"}, {"text", Style::kProse}}, .has_headings = false};
 };
 

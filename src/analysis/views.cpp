@@ -2,25 +2,52 @@
 
 #include <algorithm>
 
+#include "analysis/hook_status.h"
 #include "analysis/source_status.h"
 
 namespace framelens::analysis {
 
 std::span<const View> all_views() {
   namespace source = capture::source;
+  using enum model::Spans;
   static const std::vector<View> views{
-      {"summary", "the verdict, on one screen", summary_view, {}, true},
-      {"sources", "what was recorded, lost or unavailable", sources_view, {}, true},
+      {"summary", "the verdict, on one screen", summary_view, {}, kLoad},
+      {"sources", "what was recorded, lost or unavailable", sources_view, {}, kLoad},
       {"frames", "each frame's time on the CPU and the GPU", frames_view, {source::kFrames}},
       {"zones",
        "SDK zones and waits for the driver, summed by name",
        zones_view,
        {source::kZones},
-       true},
+       kLoad},
       {"samples",
        "where CPU time went; see --by",
        samples_view,
        {source::kSamples, kSymbolsSource}},
+      {"functions",
+       "calls and times of hooked functions; see --by",
+       functions_view,
+       {source::kFunctions},
+       kLoad},
+      {"callgraph",
+       "hooked calls by caller and callee; see --by",
+       callgraph_view,
+       {source::kFunctions},
+       kWithCalls},
+      {"call-spans",
+       "every hooked call, in order of time",
+       call_spans_view,
+       {source::kFunctions},
+       kWithCalls},
+      {"inlines", "inlined functions, by Inline Weight", inlines_view, {source::kFunctions}, kLoad},
+      {"inline-sites",
+       "each place where one was inlined",
+       inline_sites_view,
+       {source::kFunctions},
+       kLoad},
+      {"unhooked",
+       "functions and modules that were not hooked, and why",
+       unhooked_view,
+       {source::kFunctions}},
       {"gpu", "GPU time and pixels, summed by kind and name", gpu_view, {source::kGpu}},
       {"gpu-tree", "the same, beneath the game's debug labels", gpu_tree_view, {source::kGpu}},
       {"gpu-counts", "draws, vertices and shader invocations", gpu_counts_view, {source::kGpu}},
@@ -59,6 +86,9 @@ Table run_view(const View& view, const Query& query) {
     table.rows.resize(top);
   }
   if (view.sources.empty()) return table;
+  if (view.sources[0] == capture::source::kFunctions && !has_hooks(query.capture)) {
+    table.notes = {"no function was hooked: record with --functions or --callgraph"};
+  }
   for (const SourceStatus& status : source_statuses(query.capture)) {
     if (std::count(view.sources.begin(), view.sources.end(), status.name) == 0) continue;
     for (const auto* sentences : {&status.warnings, &status.remarks}) {

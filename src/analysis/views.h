@@ -15,7 +15,7 @@ struct View {
   std::string_view description;
   Table (*build)(const Query&);
   std::vector<std::string_view> sources;  // Whose warnings belong beside its numbers.
-  bool needs_spans = false;
+  model::Spans spans = model::Spans::kTotalsOnly;
 };
 
 std::span<const View> all_views();
@@ -26,12 +26,17 @@ const View* find_view(std::string_view name);
 // The view's table, cut to the rows asked for, with notes on all that is missing from it.
 Table run_view(const View& view, const Query& query);
 
+Table call_spans_view(const Query& query);
+Table callgraph_view(const Query& query);
 Table counters_view(const Query& query);
 Table frames_view(const Query& query);
+Table functions_view(const Query& query);
 Table gpu_counts_view(const Query& query);
 Table gpu_spans_view(const Query& query);
 Table gpu_tree_view(const Query& query);
 Table gpu_view(const Query& query);
+Table inline_sites_view(const Query& query);
+Table inlines_view(const Query& query);
 Table marks_view(const Query& query);
 Table milestones_view(const Query& query);
 Table modules_view(const Query& query);
@@ -41,6 +46,7 @@ Table sources_view(const Query& query);
 Table summary_view(const Query& query);
 Table switches_view(const Query& query);
 Table threads_view(const Query& query);
+Table unhooked_view(const Query& query);
 Table zones_view(const Query& query);
 
 }  // namespace framelens::analysis

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 #include <array>
@@ -71,6 +72,10 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
     text += pieces[i];
   }
   return text;
+}
+
+bool matches_glob(const std::string& glob, std::string_view text) {
+  return glob == text || fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;
 }
 
 std::string to_hex(std::span<const uint8_t> bytes) {

@@ -146,6 +146,20 @@ std::optional<FrameDescription> CallFrameTable::find_in_search_table(uint64_t ad
   return eh_frame_.read(base + entry(low).description - eh_frame_.address);
 }
 
+std::vector<AddressRange> CallFrameTable::ranges() {
+  std::vector<AddressRange> ranges;
+  for (ByteReader reader(search_table_); !reader.at_end();) {
+    const uint64_t address = image_->eh_frame_header() + reader.read<SearchEntry>().description;
+    if (const auto found = eh_frame_.read(address - eh_frame_.address)) {
+      ranges.push_back(found->code);
+    }
+  }
+  if (!search_table_.empty()) return ranges;
+  eh_frame_.find(0);
+  for (const auto& entry : eh_frame_.offsets->entries()) ranges.push_back(entry.range);
+  return ranges;
+}
+
 std::optional<FrameDescription> CallFrameTable::find(uint64_t address) {
   auto found = search_table_.empty() ? eh_frame_.find(address) : find_in_search_table(address);
   if (found && found->code.contains(address)) return found;

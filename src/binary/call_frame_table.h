@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "binary/byte_reader.h"
 #include "binary/debug_section.h"
@@ -33,6 +34,9 @@ class CallFrameTable {
   explicit CallFrameTable(const ElfImage& image);
 
   std::optional<FrameDescription> find(uint64_t address);
+
+  // The code of each description in .eh_frame, in order of address.
+  std::vector<AddressRange> ranges();
 
  private:
   struct Frames {

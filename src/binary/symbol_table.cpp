@@ -117,6 +117,14 @@ std::optional<Symbol> SymbolTable::find(uint64_t address) const {
                 string_at(names_, entry->value.file)};
 }
 
+std::vector<AddressRange> SymbolTable::sized_ranges() const {
+  std::vector<AddressRange> ranges;
+  for (const auto& entry : symbols_.entries()) {
+    if (entry.value.sized) ranges.push_back(entry.range);
+  }
+  return ranges;
+}
+
 std::string_view SymbolTable::scope_file(const Symbol& symbol) {
   // LTO's partitions are no source files.
   if (symbol.file.empty() || symbol.file == "<artificial>" || symbol.file == "ld-temp.o") return {};

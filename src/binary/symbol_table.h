@@ -31,6 +31,9 @@ class SymbolTable {
   // Of several names for one function, gives the one that callers are likeliest to have written.
   std::optional<Symbol> find(uint64_t address) const;
 
+  // The code of each function that has a size, in order of address.
+  std::vector<AddressRange> sized_ranges() const;
+
   // The better known alias of an internal name, as malloc is of __libc_malloc; otherwise `name`.
   std::string_view public_name(std::string_view name) const;
 

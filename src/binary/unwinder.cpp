@@ -27,10 +27,11 @@ struct Cursor {
 // One pass over one stack.
 class Walk {
  public:
-  Walk(RuleCache& rules, const AddressSpace& space, StackCopy stack, bool all_registers,
-       std::vector<CodeAddress>& frames)
+  Walk(RuleCache& rules, const AddressSpace& space, const Detours* detours, StackCopy stack,
+       bool all_registers, std::vector<CodeAddress>& frames)
       : rules_(rules),
         space_(space),
+        detours_(detours),
         stack_(stack),
         all_registers_(all_registers),
         frames_(frames) {}
@@ -40,6 +41,7 @@ class Walk {
     // A call takes at least 8 bytes of stack. More frames than that allows mean a cycle.
     const size_t most_frames = stack_.bytes.size() / 8 + 16;
     while (frames_.size() < most_frames) {
+      if (detours_ != nullptr) leave_detour(cursor);
       const uint64_t pc = cursor.code_address();
       if (!cursor.region->contains(pc)) cursor.region = space_.find(pc);
       if (!cursor.region) return Step::kLost;
@@ -53,6 +55,18 @@ class Walk {
   }
 
  private:
+  void leave_detour(Cursor& cursor) {
+    const auto origin = detours_->origin_of(cursor.frame.values[kRip]);
+    if (!origin) return;
+    // The time of a sample in a stub is the hooks', and not its caller's.
+    if (origin->is_return_address && frames_.empty()) {
+      frames_.push_back({cursor.region->module, cursor.code_address() - cursor.region->bias});
+    }
+    cursor.frame.values[kRip] = origin->address;
+    cursor.frame.values[kRsp] += origin->pushed;
+    cursor.interrupted = !origin->is_return_address;
+  }
+
   Step to_caller(Cursor& cursor, uint64_t address) {
     const ElfImage* image = cursor.region->image.get();
     const StepRule rule = image ? rules_.rule(*image, address) : StepRule();
@@ -182,6 +196,7 @@ class Walk {
 
   RuleCache& rules_;
   const AddressSpace& space_;
+  const Detours* detours_;
   const StackCopy stack_;
   const bool all_registers_;
   std::vector<CodeAddress>& frames_;
@@ -196,7 +211,8 @@ Unwinder& Unwinder::operator=(Unwinder&&) noexcept = default;
 Unwinder::~Unwinder() = default;
 
 StackEnd Unwinder::unwind(const AddressSpace& space, const Registers& registers,
-                          std::span<const uint8_t> stack, std::vector<CodeAddress>& frames) {
+                          std::span<const uint8_t> stack, std::vector<CodeAddress>& frames,
+                          const Detours* detours) {
   const Cursor leaf{{registers.dwarf, kAllRegisters}, space.find(registers.dwarf[kRip]), true};
   if (!leaf.region) {
     frames.assign(1, {AddressSpace::kNoModule, registers.dwarf[kRip]});
@@ -205,7 +221,8 @@ StackEnd Unwinder::unwind(const AddressSpace& space, const Registers& registers,
   for (const bool all_registers : {false, true}) {
     frames.clear();
     const Step end =
-        Walk(*rules_, space, {registers.dwarf[kRsp], stack}, all_registers, frames).from(leaf);
+        Walk(*rules_, space, detours, {registers.dwarf[kRsp], stack}, all_registers, frames)
+            .from(leaf);
     if (end == Step::kComplete) return StackEnd::kComplete;
     if (end == Step::kOutOfStack) return StackEnd::kOutOfStack;
     if (end == Step::kLost) break;

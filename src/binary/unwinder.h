@@ -9,6 +9,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,22 @@ enum class StackEnd {
   kNoUnwindInfo,
 };
 
+// Code that function hooks have put into a process, which no file describes.
+class Detours {
+ public:
+  // A thread at a detour is as if at `address`, with `pushed` more bytes on its stack.
+  struct Origin {
+    uint64_t address;
+    uint64_t pushed;
+    bool is_return_address;
+  };
+
+  virtual std::optional<Origin> origin_of(uint64_t address) const = 0;
+
+ protected:
+  ~Detours() = default;
+};
+
 // For one thread, and any number of address spaces.
 class Unwinder {
  public:
@@ -50,7 +67,8 @@ class Unwinder {
   // `stack` is a copy of memory from rsp upwards. Clears `frames`, then fills it, leaf first.
   // Every caller lies in a mapping of `space`. Ends on any input.
   StackEnd unwind(const AddressSpace& space, const Registers& registers,
-                  std::span<const uint8_t> stack, std::vector<CodeAddress>& frames);
+                  std::span<const uint8_t> stack, std::vector<CodeAddress>& frames,
+                  const Detours* detours = nullptr);
 
  private:
   std::unique_ptr<RuleCache> rules_;

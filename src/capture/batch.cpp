@@ -20,9 +20,10 @@ void Batch::flush_table(size_t index) {
 void Batch::flush() {
   for (size_t index = 0; index < tables_.size(); ++index) {
     flush_table(index);
-    if (static_cast<ChunkType>(index) == ChunkType::kSpans && spans_.events() > 0) {
-      writer_.append(spans_.take_chunk(encoder_));
-    }
+    const auto type = static_cast<ChunkType>(index);
+    if (type != ChunkType::kSpans && type != ChunkType::kCallSpans) continue;
+    SpanEncoder& spans = type == ChunkType::kSpans ? spans_ : call_spans_;
+    if (spans.events() > 0) writer_.append(spans.take_chunk(type, encoder_));
   }
   row_bytes_ = 0;
 }

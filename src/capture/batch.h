@@ -32,10 +32,11 @@ class Batch {
   }
 
   SpanEncoder& spans() { return spans_; }
+  SpanEncoder& call_spans() { return call_spans_; }
 
   void flush();
   void flush_if_large() {
-    if (row_bytes_ + 2 * spans_.events() >= kLargeBytes) flush();
+    if (row_bytes_ + 2 * (spans_.events() + call_spans_.events()) >= kLargeBytes) flush();
   }
   // Returns whether it was due.
   bool flush_if_due(int64_t now_ns);
@@ -60,7 +61,8 @@ class Batch {
   Writer& writer_;
   ChunkEncoder encoder_;
   SpanEncoder spans_;
-  std::vector<std::vector<PendingColumn>> tables_{static_cast<size_t>(ChunkType::kSpans) + 1};
+  SpanEncoder call_spans_;
+  std::vector<std::vector<PendingColumn>> tables_{static_cast<size_t>(ChunkType::kCallSpans) + 1};
   size_t row_bytes_ = 0;
   int64_t next_flush_ns_ = 0;
 };

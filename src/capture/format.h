@@ -74,6 +74,15 @@ enum class ChunkType : uint16_t {
   kGpuDriver,
   kGpuTrust,
   kGpuMilestone,
+  kHookModule,
+  kHookFunction,
+  kUnhooked,
+  kCallTrack,
+  kCallSpans,
+  kCallTotal,
+  kInlineFunction,
+  kInlineSite,
+  kInlineCoverage,
 };
 
 }  // namespace framelens::capture

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <cstring>
 #include <memory>
 #include <optional>
@@ -146,7 +147,7 @@ Result<Condition> walk(std::string_view name, std::string_view bytes, const Chun
       continue;
     }
     const auto type = static_cast<ChunkType>(header->type);
-    const bool skipped = type == visitor.skipped;
+    const bool skipped = std::ranges::count(visitor.skipped, type) > 0;
     const auto columns = skipped ? std::nullopt : decoder.decode(payload, header->columns);
     if (skipped || (columns && visitor.visit({type, offset, *columns}))) {
       ++condition.chunks;

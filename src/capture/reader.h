@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,8 +21,8 @@ struct Chunk {
 struct ChunkVisitor {
   // Returns false if the chunk's contents are malformed.
   std::function<bool(const Chunk&)> visit;
-  // Chunks of this type have their checksums checked, but are neither decoded nor visited.
-  std::optional<ChunkType> skipped;
+  // Chunks of these types have their checksums checked, but are neither decoded nor visited.
+  std::vector<ChunkType> skipped;
 };
 
 struct Condition {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <tuple>
 
+#include "capture/call_rows.h"
 #include "capture/gpu_rows.h"
 #include "capture/table.h"
 #include "capture/vocabulary.h"
@@ -365,7 +366,8 @@ using AllRows =
                TrackRow, TrackEndRow, SiteTotalRow, FrameRow, MarkRow, CounterRow, LocationRow,
                StackRow, SampleRow, SwitchRow, FunctionRow, FileRow, SymbolRow, ModuleSymbolsRow,
                GpuQueueRow, GpuSubmitRow, GpuSpanRow, LossRow, EndRow, GpuDriverRow, GpuTrustRow,
-               GpuMilestoneRow>;
+               GpuMilestoneRow, HookModuleRow, HookFunctionRow, UnhookedRow, CallTrackRow,
+               CallTotalRow, InlineFunctionRow, InlineSiteRow, InlineCoverageRow>;
 
 // Calls `take(row)` for each row of a chunk of any table. Returns false if one is malformed; a
 // chunk of another type is left alone.

@@ -79,7 +79,7 @@ void SpanEncoder::close_run() {
   run_start_ = {};
 }
 
-std::string SpanEncoder::take_chunk(ChunkEncoder& encoder) {
+std::string SpanEncoder::take_chunk(ChunkType type, ChunkEncoder& encoder) {
   close_run();
   const std::array<ColumnBytes, kSpanColumnNames.size()> columns{
       ColumnBytes{runs_},
@@ -89,7 +89,7 @@ std::string SpanEncoder::take_chunk(ChunkEncoder& encoder) {
       symbols(deltas_.heads, events()),
       symbols(deltas_.lows, deltas_.low_count),
       ColumnBytes{deltas_.wides}};
-  std::string chunk = encoder.encode(ChunkType::kSpans, columns);
+  std::string chunk = encoder.encode(type, columns);
   sites_.clear();
   deltas_.clear();
   runs_.clear();

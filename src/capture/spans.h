@@ -55,7 +55,7 @@ class SpanEncoder {
   size_t events() const { return sites_.head_count; }
 
   // Encodes what was added, and starts afresh.
-  std::string take_chunk(ChunkEncoder& encoder);
+  std::string take_chunk(ChunkType type, ChunkEncoder& encoder);
 
  private:
   void close_run();

@@ -17,20 +17,26 @@ class Validator {
     require(!ended_, "a chunk follows the end chunk");
     require(started_ || chunk.type == ChunkType::kSchema, "the first chunk is not the schema");
     started_ = true;
-    if (chunk.type == ChunkType::kSpans) return read_spans(chunk.columns, *this);
+    in_calls_ = chunk.type == ChunkType::kCallSpans;
+    if (chunk.type == ChunkType::kSpans || in_calls_) return read_spans(chunk.columns, *this);
     return read_any_rows(chunk.type, chunk.columns, [this](const auto& row) { check(row); });
   }
 
   void run(const SpanTrack& start) {
-    use("track", start.id);
-    track_ = &tracks_[start.id];
+    use(in_calls_ ? "call_track" : "track", start.id);
+    track_ = &(in_calls_ ? call_tracks_ : tracks_)[start.id];
     require(track_->depth == start.depth, "a run's depth differs from the spans open on its track");
     require(track_->id == 0 || track_->last_ns == start.last_ns,
             "a run does not start at its track's last time");
     *track_ = start;
   }
   void begin(uint32_t site, int64_t time_ns) {
-    if (site >= known_sites_.size() || !known_sites_[site]) use("site", site);
+    if (in_calls_) {
+      const uint32_t id = function_of_site(site);
+      if (id >= kQuickSites || !known_functions_[id]) use_if_any("hook_function", id);
+    } else if (site >= kQuickSites || !known_sites_[site]) {
+      use("site", site);
+    }
     ++track_->depth;
     track_->last_ns = time_ns;
   }
@@ -72,6 +78,11 @@ class Validator {
     if constexpr (requires { row.location; }) use("location", row.location);
     if constexpr (requires { row.site; }) use("site", row.site);
     if constexpr (requires { row.track; }) use("track", row.track);
+    if constexpr (requires { row.hook_module; }) use("hook_module", row.hook_module);
+    if constexpr (requires { row.hook_function; }) use("hook_function", row.hook_function);
+    if constexpr (requires { row.call_track; }) use("call_track", row.call_track);
+    if constexpr (requires { row.inline_function; }) use("inline_function", row.inline_function);
+    if constexpr (requires { row.via; }) use_if_any("inline_function", row.via);
     if constexpr (requires { row.stack; }) use_if_any("stack", row.stack);
     if constexpr (std::is_same_v<Row, StackRow>) use_if_any("stack", row.id - row.distance);
     if constexpr (std::is_same_v<Row, SymbolRow>) {
@@ -82,15 +93,21 @@ class Validator {
     if constexpr (std::is_same_v<Row, SiteRow>) {
       if (row.id < kQuickSites) known_sites_[row.id] = true;
     }
+    if constexpr (std::is_same_v<Row, HookFunctionRow>) {
+      if (row.id < kQuickSites) known_functions_[row.id] = true;
+    }
     if constexpr (std::is_same_v<Row, EndRow>) ended_ = true;
   }
 
   size_t offset_ = 0;
   bool started_ = false;
   bool ended_ = false;
+  bool in_calls_ = false;
   std::map<std::string_view, std::unordered_set<uint32_t>> defined_;
   std::vector<bool> known_sites_ = std::vector<bool>(kQuickSites);
+  std::vector<bool> known_functions_ = std::vector<bool>(kQuickSites);
   std::unordered_map<uint32_t, SpanTrack> tracks_;
+  std::unordered_map<uint32_t, SpanTrack> call_tracks_;
   SpanTrack* track_ = nullptr;
   std::map<std::string, size_t> broken_;
 };

@@ -17,6 +17,8 @@ inline constexpr std::string_view kKernel = "kernel";
 inline constexpr std::string_view kCores = "cores";
 inline constexpr std::string_view kClock = "clock";
 inline constexpr std::string_view kSampleIntervalNs = "sample_interval_ns";
+inline constexpr std::string_view kHooks = "hooks";
+inline constexpr std::string_view kHookPauseNs = "hook_pause_ns";
 }  // namespace info
 
 namespace source {
@@ -27,6 +29,7 @@ inline constexpr std::string_view kCounters = "counters";
 inline constexpr std::string_view kGpu = "gpu";
 inline constexpr std::string_view kSamples = "samples";
 inline constexpr std::string_view kSwitches = "context-switches";
+inline constexpr std::string_view kFunctions = "functions";
 }  // namespace source
 
 enum class SourceState : uint8_t {

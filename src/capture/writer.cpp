@@ -31,6 +31,8 @@ void describe_tables(Batch& batch, const std::tuple<Rows...>* /*tag*/) {
   for (const std::string_view name : kSpanColumnNames) {
     batch.add(
         SchemaRow{static_cast<uint16_t>(ChunkType::kSpans), "spans", name, Encoding::kCustom});
+    batch.add(SchemaRow{static_cast<uint16_t>(ChunkType::kCallSpans), "call_spans", name,
+                        Encoding::kCustom});
   }
 }
 

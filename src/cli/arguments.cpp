@@ -28,8 +28,19 @@ void add_argument(CLI::App& app, const Argument& argument) {
   };
   CLI::Option* option = app.add_option(argument.names, take, argument.help);
   option->type_name(argument.names.starts_with('-') ? argument.value : "");
+  if (argument.count == Argument::Count::kRepeatedOrAll) {
+    option->take_all()->type_name(fmt::format("[={}]", argument.value));
+  }
   option->required(argument.count == Argument::Count::kRequired);
   if (argument.count == Argument::Count::kRepeated) option->take_all();
+}
+
+// The parser would take the next word for a value that was left out.
+void add_implied_values(const Command& command, std::vector<std::string>& words) {
+  for (const Argument& argument : command.arguments) {
+    if (argument.count != Argument::Count::kRepeatedOrAll) continue;
+    std::ranges::replace(words, argument.names, argument.names + "=*");
+  }
 }
 
 }  // namespace
@@ -48,6 +59,7 @@ int dispatch(const std::vector<Command>& commands, std::vector<std::string> word
     chosen->trailing_words->assign(dashes + 1, words.end());
     words.erase(dashes, words.end());
   }
+  if (!name.empty()) add_implied_values(*chosen, words);
 
   CLI::App app("framelens tells why a game's frame was slow.", "framelens");
   app.set_version_flag("--version", "framelens " FRAMELENS_VERSION);

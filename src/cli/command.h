@@ -16,7 +16,12 @@ inline constexpr int kBadUsage = 2;
 using Setter = std::function<Status(const std::string&)>;
 
 struct Argument {
-  enum class Count { kOptional, kRequired, kRepeated };
+  enum class Count {
+    kOptional,
+    kRequired,
+    kRepeated,
+    kRepeatedOrAll,  // The value may be left out, and is then "*". It can only be given after "=".
+  };
 
   std::string names;  // "-o,--output", or a bare name for a positional argument.
   std::string value;  // What the value is called in the help. Empty for a flag.

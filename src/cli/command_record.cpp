@@ -33,6 +33,15 @@ int run(const record::Options& options) {
   if (options.command.empty() == (options.pid == 0)) {
     return usage_error("record", "give either -- COMMAND or --pid PID");
   }
+  const record::HookOptions& hooks = options.hooks;
+  if (hooks.wanted() && options.pid != 0) {
+    return usage_error("record",
+                       "functions can be hooked only in a game that is started here: give -- "
+                       "COMMAND instead of --pid");
+  }
+  if (!hooks.wanted() && hooks != record::HookOptions()) {
+    return usage_error("record", "add --functions or --callgraph to hook functions");
+  }
   const auto recording = record::record(options);
   if (!recording) return failure(recording.error());
   if (recording->path) print_summary(*recording->path, recording->zones);
@@ -45,60 +54,95 @@ Status add_folder(std::vector<std::string>& folders, const std::string& folder) 
   return {};
 }
 
+Argument glob_argument(std::string name, std::string help, std::vector<std::string>& globs,
+                       Argument::Count count = Argument::Count::kRepeated) {
+  const auto add = [&globs](const std::string& glob) -> Status {
+    if (glob.empty()) return fail("give a name, or a pattern such as 'physics::*'");
+    globs.push_back(glob);
+    return {};
+  };
+  return {std::move(name), "GLOB", std::move(help), add, count};
+}
+
+void add_hook_arguments(record::HookOptions& hooks, std::vector<Argument>& arguments) {
+  arguments.insert(
+      arguments.end(),
+      {
+          glob_argument("--functions", "Count and time the calls of every function, or of these",
+                        hooks.functions, Argument::Count::kRepeatedOrAll),
+          glob_argument("--callgraph", "Also keep each call, or only those beneath these functions",
+                        hooks.roots, Argument::Count::kRepeatedOrAll),
+          glob_argument(
+              "--hook-module",
+              "Also hook these libraries; by default only the executable and those in its folder",
+              hooks.modules),
+          glob_argument("--exclude-module", "Do not hook these", hooks.excluded_modules),
+          glob_argument("--exclude-function", "Nor these", hooks.excluded_functions),
+          glob_argument("--count-only", "Count these functions without timing them",
+                        hooks.counted_functions),
+          {"--count-tiny", "", "Do the same for short functions without loops or calls",
+           set_flag(hooks.count_tiny, true)},
+      });
+}
+
 }  // namespace
 
 Command record_command() {
   const auto options = std::make_shared<record::Options>();
   record::SampleOptions& sampling = options->sampling;
   record::GpuOptions& gpu = options->gpu;
-  return {.name = "record",
-          .summary = "Record a game: framelens record [OPTIONS] (-- COMMAND... | --pid PID)",
-          .footer =
-              "The game keeps its stdin and stdout, and its exit status becomes this command's.\n\n"
-              "Examples:\n"
-              "  framelens record -o race.flens -- supertuxkart --render-driver=vulkan\n"
-              "  framelens record --pid 4242 --duration 10",
-          .arguments =
-              {
-                  {"-o,--output", "FILE", "Where to write; capture.flens by default",
-                   set_text(options->output)},
-                  {"--pid", "PID", "Record a process that is already running",
-                   set_integer(options->pid, 1, 1 << 22)},
-                  {"--duration", "S", "Stop after S seconds, and end a game started here",
-                   set_seconds(options->duration_ns, false)},
-                  {"--keep-running", "", "After --duration, wait for the game instead",
-                   set_flag(options->keep_running, true)},
-                  {"--on-full", "drop|wait",
-                   "What a thread does when its ring is full; drop by default",
-                   set_choice(options->wait_when_full, {{"drop", false}, {"wait", true}})},
-                  {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
-                   set_bytes(options->ring_bytes, size_t{32} << 10, size_t{1} << 30)},
-                  {"--gpu", "off|passes|isolated",
-                   "How to time GPU work; passes by default. isolated runs one pass at a time, "
-                   "which is slower and exact",
-                   set_choice(gpu.mode, {{"off", GpuMode::kOff},
-                                         {"passes", GpuMode::kPasses},
-                                         {"isolated", GpuMode::kIsolated}})},
-                  {"--gpu-counts", "off|passes|draws",
-                   "What to count pixels and shader invocations of; passes by default",
-                   set_choice(gpu.counts, {{"off", GpuCounts::kOff},
-                                           {"passes", GpuCounts::kPasses},
-                                           {"draws", GpuCounts::kDraws}})},
-                  {"--no-self-test", "", "Do not test a new GPU driver's timestamps afterwards",
-                   set_flag(gpu.self_test, false)},
-                  {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
-                  {"--no-switches", "", "Record no context switches",
-                   set_flag(sampling.switches, false)},
-                  {"--sample-rate", "HZ", "Samples a second of CPU time; 1000 by default",
-                   set_integer(sampling.rate_hz, 1, 20'000)},
-                  {"--debug-folder", "DIR", "Also look here for debug files; may be repeated",
-                   [&sampling](const std::string& folder) {
-                     return add_folder(sampling.debug_folders, folder);
-                   },
-                   Argument::Count::kRepeated},
-              },
-          .trailing_words = &options->command,
-          .run = [options] { return run(*options); }};
+  Command command{
+      .name = "record",
+      .summary = "Record a game: framelens record [OPTIONS] (-- COMMAND... | --pid PID)",
+      .footer =
+          "The game keeps its stdin and stdout, and its exit status becomes this command's.\n\n"
+          "Examples:\n"
+          "  framelens record -o race.flens -- supertuxkart --render-driver=vulkan\n"
+          "  framelens record --callgraph='World::update' -- ./game\n"
+          "  framelens record --pid 4242 --duration 10",
+      .arguments =
+          {
+              {"-o,--output", "FILE", "Where to write; capture.flens by default",
+               set_text(options->output)},
+              {"--pid", "PID", "Record a process that is already running",
+               set_integer(options->pid, 1, 1 << 22)},
+              {"--duration", "S", "Stop after S seconds, and end a game started here",
+               set_seconds(options->duration_ns, false)},
+              {"--keep-running", "", "After --duration, wait for the game instead",
+               set_flag(options->keep_running, true)},
+              {"--on-full", "drop|wait",
+               "What a thread does when its ring is full; drop by default",
+               set_choice(options->wait_when_full, {{"drop", false}, {"wait", true}})},
+              {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
+               set_bytes(options->ring_bytes, size_t{32} << 10, size_t{1} << 30)},
+              {"--gpu", "off|passes|isolated",
+               "How to time GPU work; passes by default. isolated runs one pass at a time, "
+               "which is slower and exact",
+               set_choice(gpu.mode, {{"off", GpuMode::kOff},
+                                     {"passes", GpuMode::kPasses},
+                                     {"isolated", GpuMode::kIsolated}})},
+              {"--gpu-counts", "off|passes|draws",
+               "What to count pixels and shader invocations of; passes by default",
+               set_choice(gpu.counts, {{"off", GpuCounts::kOff},
+                                       {"passes", GpuCounts::kPasses},
+                                       {"draws", GpuCounts::kDraws}})},
+              {"--no-self-test", "", "Do not test a new GPU driver's timestamps afterwards",
+               set_flag(gpu.self_test, false)},
+              {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
+              {"--no-switches", "", "Record no context switches",
+               set_flag(sampling.switches, false)},
+              {"--sample-rate", "HZ", "Samples a second of CPU time; 1000 by default",
+               set_integer(sampling.rate_hz, 1, 20'000)},
+              {"--debug-folder", "DIR", "Also look here for debug files; may be repeated",
+               [&sampling](const std::string& folder) {
+                 return add_folder(sampling.debug_folders, folder);
+               },
+               Argument::Count::kRepeated},
+          },
+      .trailing_words = &options->command,
+      .run = [options] { return run(*options); }};
+  add_hook_arguments(options->hooks, command.arguments);
+  return command;
 }
 
 }  // namespace framelens::cli

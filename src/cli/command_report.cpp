@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <memory>
 
@@ -22,17 +23,28 @@ struct Options {
   analysis::Request request;
 };
 
+bool can_group(std::string_view view, SampleGrouping grouping) {
+  return grouping == SampleGrouping::kFunction || view == "samples" ||
+         (view == "functions" && grouping == SampleGrouping::kThread) ||
+         (view == "callgraph" && grouping == SampleGrouping::kTopDown);
+}
+
 int run(Options options) {
   analysis::Request& request = options.request;
-  if (request.grouping != SampleGrouping::kFunction && options.view->name != "samples") {
-    return usage_error("report", "--by goes with the samples view");
+  const analysis::View& view = *options.view;
+  if (!can_group(view.name, request.grouping)) {
+    return usage_error("report",
+                       "--by goes with the samples view; functions takes --by thread, and "
+                       "callgraph --by top-down");
+  }
+  if (request.function && std::ranges::count(view.sources, capture::source::kFunctions) == 0) {
+    return usage_error("report", "--function goes with the views of hooked functions");
   }
   if (request.to_ns && *request.to_ns <= request.from_ns.value_or(0)) {
     return usage_error("report", "--to must be later than --from");
   }
   request.top = options.top.value_or(options.format == Format::kText ? kTextRows : 0);
-  const auto capture = model::load(
-      options.path, options.view->needs_spans ? model::Spans::kLoad : model::Spans::kTotalsOnly);
+  const auto capture = model::load(options.path, view.spans);
   if (!capture) return failure(capture.error());
   const std::string name = printable(options.path);
   for (const std::string& problem : capture->problems)
@@ -40,7 +52,7 @@ int run(Options options) {
   const auto query = analysis::Query::resolve(*capture, request);
   if (!query) return failure(fail("{}: {}", name, query.error().message));
 
-  analysis::Table table = run_view(*options.view, *query);
+  analysis::Table table = run_view(view, *query);
   // The warnings belong with the result too, unless both land on one screen or stream.
   if (options.format == Format::kJson ||
       (options.format == Format::kText && isatty(STDOUT_FILENO) == 0)) {
@@ -57,7 +69,7 @@ Command report_command() {
   std::string footer = "Views:\n";
   std::vector<std::pair<std::string, const analysis::View*>> views;
   for (const analysis::View& view : analysis::all_views()) {
-    footer += fmt::format("  {:<11} {}\n", view.name, view.description);
+    footer += fmt::format("  {:<12} {}\n", view.name, view.description);
     views.emplace_back(view.name, &view);
   }
   return {
@@ -79,11 +91,16 @@ Command report_command() {
                set_seconds(request.to_ns, false)},
               {"--thread", "TID|GLOB", "Only this thread, or those so named",
                set_text(request.thread)},
+              {"--function", "GLOB",
+               "Only these hooked or inlined functions; for callgraph, their callers and callees",
+               set_text(request.function)},
               {"--series", "N", "Whose frames, if sources lists several; 0 by default",
                set_integer(request.series, 0, INT_MAX)},
               {"--top", "N", "The first N rows, or all with 0; text shows 40",
                set_integer(options->top, 0, INT_MAX)},
-              {"--by", "GROUPING", "For samples: function, top-down, bottom-up, thread or line",
+              {"--by", "GROUPING",
+               "For samples: function, top-down, bottom-up, thread or line. For functions: thread. "
+               "For callgraph: top-down",
                set_choice(request.grouping, {{"function", SampleGrouping::kFunction},
                                              {"top-down", SampleGrouping::kTopDown},
                                              {"bottom-up", SampleGrouping::kBottomUp},

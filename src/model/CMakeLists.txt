@@ -1,3 +1,4 @@
 framelens_module(model
-  SOURCES frames.cpp gpu_loader.cpp gpu_trust.cpp load.cpp profile_loader.cpp span_loader.cpp
+  SOURCES call_loader.cpp calls.cpp frames.cpp gpu_loader.cpp gpu_trust.cpp load.cpp
+          profile_loader.cpp span_loader.cpp
   USES framelens_capture)

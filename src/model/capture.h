@@ -9,6 +9,7 @@
 
 #include "base/result.h"
 #include "capture/vocabulary.h"
+#include "model/calls.h"
 #include "model/gpu.h"
 #include "model/profile.h"
 #include "model/spans.h"
@@ -99,10 +100,12 @@ struct Capture {
   std::vector<CounterValue> counters;  // In order of time.
   Profile profile;
   Gpu gpu;
+  Calls calls;
 };
 
 enum class Spans {
   kLoad,
+  kWithCalls,   // Also each hooked call.
   kTotalsOnly,  // Tracks stay empty, so that time and memory do not grow with the zones.
 };
 

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "capture/reader.h"
+#include "model/call_loader.h"
 #include "model/capture.h"
 #include "model/frames.h"
 #include "model/gpu_loader.h"
@@ -28,11 +29,13 @@ class Loader {
       : capture_(capture),
         spans_(capture),
         profile_(capture.profile, capture.strings),
-        gpu_(capture.gpu, capture.strings) {}
+        gpu_(capture.gpu, capture.strings),
+        calls_(capture.calls, capture.strings, capture.has_spans) {}
 
   bool visit(const capture::Chunk& chunk) {
     if (chunk.type == capture::ChunkType::kSpans) return spans_.add_spans(chunk.columns);
-    return capture::read_any_rows(chunk.type, chunk.columns,
+    return calls_.keep_columns(chunk) &&
+           capture::read_any_rows(chunk.type, chunk.columns,
                                   [this](const auto& row) { take(row); });
   }
 
@@ -72,6 +75,8 @@ class Loader {
       profile_.add(row);
     } else if constexpr (requires { gpu_.add(row); }) {
       gpu_.add(row);
+    } else if constexpr (requires { calls_.add(row); }) {
+      calls_.add(row);
     } else {
       add(row);
     }
@@ -163,6 +168,7 @@ class Loader {
     capture_.counters.push_back({row.time_ns, row.pid, keep(row.name), row.value});
   }
 
+  void add(const capture::CallTrackRow& row) { calls_.add(row, thread_index(row.pid, row.tid)); }
   void add(const capture::GpuSubmitRow& row) { gpu_.add(row, thread_index(row.pid, row.tid)); }
   void add(const capture::GpuMilestoneRow& row) { gpu_.add(row, thread_index(row.pid, row.tid)); }
 
@@ -170,6 +176,7 @@ class Loader {
   SpanLoader spans_;
   ProfileLoader profile_;
   GpuLoader gpu_;
+  CallLoader calls_;
   int64_t earliest_ns_ = INT64_MAX;
   int64_t latest_ns_ = 0;
   std::unordered_map<uint64_t, uint32_t> threads_;
@@ -181,10 +188,11 @@ class Loader {
 
 Result<Capture> load(const std::string& path, Spans spans) {
   Capture capture;
-  capture.has_spans = spans == Spans::kLoad;
+  capture.has_spans = spans != Spans::kTotalsOnly;
   Loader loader(capture);
   capture::ChunkVisitor visitor{[&](const capture::Chunk& chunk) { return loader.visit(chunk); }};
-  if (!capture.has_spans) visitor.skipped = capture::ChunkType::kSpans;
+  if (!capture.has_spans) visitor.skipped.push_back(capture::ChunkType::kSpans);
+  if (spans != Spans::kWithCalls) visitor.skipped.push_back(capture::ChunkType::kCallSpans);
   auto condition = capture::read_chunks_from_file(path, visitor);
   if (!condition) return condition.error();
   loader.finish();

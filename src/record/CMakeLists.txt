@@ -1,12 +1,14 @@
 framelens_module(record
   SOURCES client.cpp diagnosis.cpp game_process.cpp mapped_image.cpp output_file.cpp perf_collector.cpp
-          perf_events.cpp process_tracker.cpp recorder.cpp ring_collector.cpp ring_decoder.cpp
+          perf_events.cpp preload.cpp process_tracker.cpp recorder.cpp ring_collector.cpp ring_decoder.cpp
           sdk_finder.cpp session_socket.cpp signals.cpp site_catalog.cpp stack_table.cpp status_line.cpp
           stop_policy.cpp symbol_worker.cpp tick_clock.cpp
   USES framelens_base
-  PRIVATE_USES framelens_wire framelens_capture framelens_binary Vulkan::Headers ${CMAKE_DL_LIBS}
+  PRIVATE_USES framelens_wire framelens_capture framelens_binary framelens_patch Vulkan::Headers
+               ${CMAKE_DL_LIBS}
   TESTS ring_decoder_test.cpp)
 add_subdirectory(gpu)
+add_subdirectory(hooks)
 if(FRAMELENS_TESTS)
   target_link_libraries(record_test PRIVATE framelens_model)
 endif()

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "record/gpu/options.h"
+#include "record/hooks/options.h"
 
 namespace framelens::record {
 
@@ -31,6 +32,7 @@ struct Options {
   bool wait_when_full = false;
   size_t ring_bytes = size_t{16} << 20;  // Rounded up to a power of two.
   GpuOptions gpu;
+  HookOptions hooks;
   SampleOptions sampling;
 };
 

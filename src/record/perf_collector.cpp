@@ -58,11 +58,12 @@ capture::ThreadState state_after(uint16_t misc) {
 
 PerfCollector::PerfCollector(PerfEvents events, const std::vector<int>& running_pids,
                              capture::Writer& writer, SymbolWorker& symbols, Progress& progress,
-                             std::function<void(int)> on_sdk_loaded)
+                             const DetourMap* detours, std::function<void(int)> on_sdk_loaded)
     : events_(std::move(events)),
       batch_(writer),
       symbols_(symbols),
       progress_(progress),
+      detours_(detours),
       processes_(batch_, std::move(on_sdk_loaded)),
       stacks_(batch_),
       stop_(eventfd(0, EFD_CLOEXEC)),
@@ -177,8 +178,9 @@ void PerfCollector::read_sample(const PerfBuffer& buffer, const PerfBuffer::Reco
     }
     const uint64_t room = abi == PERF_SAMPLE_REGS_ABI_64 ? buffer.word(kStackSizeAt) : 0;
     const uint64_t copied = room > 0 ? std::min(room, buffer.word(kStackSizeAt + 8 + room)) : 0;
+    const auto detours = detours_ != nullptr ? detours_->of(low(ids)) : nullptr;
     end = unwinder_.unwind(processes_.address_space(low(ids)), registers,
-                           buffer.bytes(kStackSizeAt + 8, copied, spare_), frames_);
+                           buffer.bytes(kStackSizeAt + 8, copied, spare_), frames_, detours.get());
     processes_.name_generated_code(low(ids), frames_);
     const uint64_t stack_pointer = registers.dwarf[kDwarfStackPointer];
     if (end == binary::StackEnd::kOutOfStack && copied < room) {

@@ -7,6 +7,7 @@
 
 #include "binary/unwinder.h"
 #include "capture/batch.h"
+#include "record/hooks/detour_map.h"
 #include "record/perf_events.h"
 #include "record/process_tracker.h"
 #include "record/progress.h"
@@ -19,7 +20,8 @@ class PerfCollector {
  public:
   // `running_pids` are the watched processes that were there before the events.
   PerfCollector(PerfEvents events, const std::vector<int>& running_pids, capture::Writer& writer,
-                SymbolWorker& symbols, Progress& progress, std::function<void(int)> on_sdk_loaded);
+                SymbolWorker& symbols, Progress& progress, const DetourMap* detours,
+                std::function<void(int)> on_sdk_loaded);
   // Stops the events, and takes what they had written.
   ~PerfCollector();
 
@@ -37,6 +39,7 @@ class PerfCollector {
   capture::Batch batch_;
   SymbolWorker& symbols_;
   Progress& progress_;
+  const DetourMap* detours_;  // Null without function hooks.
   ProcessTracker processes_;
   StackTable stacks_;
   binary::Unwinder unwinder_;

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "capture/writer.h"
 #include "record/gpu/gpu_environment.h"
+#include "record/hooks/hook_collector.h"
 #include "record/output_file.h"
 #include "record/perf_collector.h"
 #include "record/ring_collector.h"
@@ -30,6 +31,7 @@ struct Setup {
   std::optional<GameProcess> game;
   std::vector<int> running_pids;
   Status layer;
+  std::optional<SessionSocket> hook_socket;
   std::optional<Result<PerfEvents>> perf;  // Nothing when none are wanted.
 };
 
@@ -69,6 +71,11 @@ Result<Setup> set_up(const Options& options) {
     sessions += fmt::format("{}{:x}", sessions.empty() ? "" : ":", setup.socket.key().value);
     if (options.gpu.mode != GpuMode::kOff) {
       setup.layer = enable_gpu_timing(options.gpu, install_prefix(), environment);
+    }
+    if (options.hooks.wanted()) {
+      auto hook_socket = prepare_hooks(setup.socket.key(), install_prefix(), environment);
+      if (!hook_socket) return hook_socket.error();
+      setup.hook_socket = std::move(*hook_socket);
     }
     auto game = GameProcess::prepare(options.command, environment);
     if (!game) return game.error();
@@ -151,9 +158,13 @@ class Recorder {
     batch_.flush();
     rings_.emplace(std::move(setup.socket), setup.game ? getpid() : options.pid, batch_, progress_,
                    start_ns);
+    if (setup.hook_socket) {
+      hooks_.emplace(std::move(*setup.hook_socket), options, writer_, batch_, progress_, start_ns);
+    }
     if (setup.perf && *setup.perf) {
       symbols_.emplace(writer_, options.sampling.debug_folders);
       perf_.emplace(std::move(**setup.perf), setup.running_pids, writer_, *symbols_, progress_,
+                    hooks_ ? &hooks_->detours() : nullptr,
                     [this](int pid) { finder_.expect(pid); });
     }
   }
@@ -162,9 +173,17 @@ class Recorder {
     collect();
     const int64_t end_ns = now_ns();
     batch_.add(capture::InfoRow{capture::info::kOutcome, policy_.outcome()});
+    if (hooks_) {
+      rings_->drain();
+      hooks_->finish(end_ns, rings_->scale(), rings_->frame_ends());
+    }
     rings_->finish();
     batch_.flush();
     perf_.reset();
+    if (hooks_) {
+      status_.show("looking for inlined functions");
+      hooks_->write_inline_sites([this] { return writer_.failed() || policy_.take_interrupts(); });
+    }
     finish_symbols();
     if (tests_drivers_) {
       rings_->driver_trust().test_new_drivers(
@@ -184,7 +203,8 @@ class Recorder {
           written.error().message));
     }
     status_.clear();
-    Recording recording{.exit_status = policy_.settle_game(), .zones = progress_.zone_events / 2};
+    Recording recording{.exit_status = policy_.settle_game(),
+                        .zones = progress_.zone_events / 2 + progress_.call_totals};
     if (!written && recording.exit_status == 0) recording.exit_status = 1;
     if (written && output.is_regular()) recording.path = output.path();
     return recording;
@@ -197,7 +217,10 @@ class Recorder {
       const int64_t time_ns = now_ns();
       finder_.search(*rings_, time_ns);
       const bool thorough = time_ns >= next_tidy_ns;
-      const int64_t rest_ns = thorough ? rings_->drain_and_tidy() : rings_->drain();
+      int64_t rest_ns = thorough ? rings_->drain_and_tidy() : rings_->drain();
+      if (hooks_) {
+        rest_ns = std::min(rest_ns, hooks_->drain(time_ns, rings_->scale(), rings_->frame_ends()));
+      }
       if (thorough) {
         next_tidy_ns = time_ns + kTidyIntervalNs;
         status_.show_progress(progress_, time_ns - start_ns_, writer_.bytes_written());
@@ -205,7 +228,9 @@ class Recorder {
       batch_.flush_if_due(time_ns);
       if (writer_.failed() || policy_.should_stop(rings_->has_clients(), thorough)) return;
 
-      std::array<pollfd, 2> waits{{{rings_->fd(), POLLIN, 0}, {signals_.fd(), POLLIN, 0}}};
+      std::array<pollfd, 3> waits{{{rings_->fd(), POLLIN, 0},
+                                   {signals_.fd(), POLLIN, 0},
+                                   {hooks_ ? hooks_->fd() : -1, POLLIN, 0}}};
       const timespec timeout =
           to_timespec(std::min({rest_ns, next_tidy_ns - time_ns, policy_.time_left_ns()}));
       ppoll(waits.data(), waits.size(), &timeout, nullptr);
@@ -232,6 +257,7 @@ class Recorder {
   capture::Batch batch_;
   StopPolicy policy_;
   std::optional<RingCollector> rings_;
+  std::optional<HookCollector> hooks_;
   SdkFinder finder_;
   std::optional<SymbolWorker> symbols_;
   std::optional<PerfCollector> perf_;

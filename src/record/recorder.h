@@ -13,7 +13,7 @@ struct Recording {
   int exit_status = 0;
   // Set when the whole capture is in a file that can be read back.
   std::optional<std::string> path;
-  uint64_t zones = 0;
+  uint64_t zones = 0;  // And sums of hooked calls, which take as much memory to load.
 };
 
 // Fails only before the game has started. What goes wrong later is said on stderr, and makes the

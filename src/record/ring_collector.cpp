@@ -112,6 +112,7 @@ bool RingCollector::receive() {
 }
 
 int64_t RingCollector::drain() {
+  context_.frame_ends.clear();
   while (receive()) {
   }
   uint64_t largest_backlog = 0;

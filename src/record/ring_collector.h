@@ -24,6 +24,9 @@ class RingCollector {
   wire::SessionKey key() const { return socket_.key(); }
   bool has_heard_from(int pid) const;
   DriverTrust& driver_trust() { return context_.gpu.trust(); }
+  // As of the latest drain.
+  const TickScale& scale() const { return context_.scale; }
+  std::span<const FrameEnd> frame_ends() const { return context_.frame_ends; }
   void warn(const std::string& detail) { context_.warn(detail); }
 
   // Warns if the process has a newer SDK than this recorder.

@@ -121,6 +121,7 @@ void RingDecoder::decode(uint64_t word, wire::RawPayload raw) {
   } else if constexpr (Payload::kSource == wire::Source::kGpu) {
     if (!context_.gpu.take(*payload, {time_ns, pid(), tid_}, text)) ++context_.damage;
   } else {
+    if (Payload::kKind == wire::Kind::kFrame) context_.frame_ends.push_back({word, time_ns});
     on(*payload, time_ns, text);
   }
   context_.batch.flush_if_large();

@@ -15,6 +15,11 @@
 
 namespace framelens::record {
 
+struct FrameEnd {
+  uint64_t word;  // The record's first, which holds its ticks.
+  int64_t time_ns;
+};
+
 // What the decoders of a session share. All of them run on one thread.
 struct DecodeContext {
   DecodeContext(capture::Batch& output, Progress& totals, int64_t session_start_ns)
@@ -37,6 +42,7 @@ struct DecodeContext {
   uint64_t unmatched_ends = 0;
   uint64_t damage = 0;
   std::set<std::string> warnings;
+  std::vector<FrameEnd> frame_ends;  // Those of the latest drain.
 };
 
 // A sink for wire::RingReader.

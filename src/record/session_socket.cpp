@@ -59,7 +59,7 @@ Result<SessionSocket> SessionSocket::open(bool monotonic_clock, bool wait_when_f
   return session;
 }
 
-std::vector<Announcement> SessionSocket::receive(int root_pid) {
+void SessionSocket::accept(int root_pid, std::vector<Connection>& connections) {
   // Each message brings descriptors, so only so many are taken at once.
   constexpr int kMostAtOnce = 128;
   for (int i = 0; i < kMostAtOnce && listener_; ++i) {
@@ -69,9 +69,13 @@ std::vector<Announcement> SessionSocket::receive(int root_pid) {
     socklen_t size = sizeof(peer);
     if (getsockopt(connection.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) continue;
     if (peer.uid == geteuid() || peer.pid == root_pid || is_descendant(peer.pid, root_pid)) {
-      waiting_.push_back({std::move(connection), peer.pid});
+      connections.push_back({std::move(connection), peer.pid});
     }
   }
+}
+
+std::vector<Announcement> SessionSocket::receive(int root_pid) {
+  accept(root_pid, waiting_);
   std::vector<Announcement> announcements;
   std::erase_if(waiting_, [&](const Connection& connection) {
     return read_message(connection.socket.get(), connection.pid, announcements);

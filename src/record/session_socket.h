@@ -17,6 +17,11 @@ struct Announcement {
   UniqueFd ring;
 };
 
+struct Connection {
+  UniqueFd socket;
+  int pid;
+};
+
 class SessionSocket {
  public:
   static Result<SessionSocket> open(bool monotonic_clock, bool wait_when_full, size_t ring_bytes);
@@ -27,18 +32,14 @@ class SessionSocket {
   // A game has connected but not yet sent, so receive() should be called again soon.
   bool expects_message() const { return !waiting_.empty(); }
 
-  // Never waits. Processes of other users are heard only if they are `root_pid` or beneath it.
+  // Neither waits. Processes of other users are heard only if they are `root_pid` or beneath it.
+  void accept(int root_pid, std::vector<Connection>& connections);
   std::vector<Announcement> receive(int root_pid);
 
   // From now on games are refused, and so leave the session.
   void close() { listener_.reset(); }
 
  private:
-  struct Connection {
-    UniqueFd socket;
-    int pid;
-  };
-
   wire::SessionKey key_;
   UniqueFd listener_;
   std::vector<Connection> waiting_;

@@ -48,6 +48,7 @@ void StatusLine::show_progress(const Progress& progress, int64_t elapsed_ns, uin
   add(frames, "frame");
   if (frames > 0) text += fmt::format(" ({:.0f} FPS)", fps);
   add(progress.zone_events / 2, "zone");
+  add(progress.calls, "call");
   add(progress.samples, "sample");
   add(progress.gpu_spans, "GPU span");
   show(text + " · " + format_bytes(file_bytes));
