@@ -4,7 +4,7 @@ import re
 import shutil
 
 import support
-from support import run
+from support import FRAMELENS, Capture, run
 from vulkan_support import environment, findings, gpu_counts, validating
 
 MPV = ("mpv", "--no-config", "--vo=gpu-next", "--gpu-api=vulkan", "--gpu-context=x11vk", "--untimed",
@@ -73,11 +73,21 @@ class RealPrograms(support.TestCase):
         end)""")
         command = (*MPV, f"--vulkan-device={device_name()}", "--pause", f"--script={script}",
                    "--scale=ewa_lanczos", "--geometry=500x300", "av://lavfi:testsrc2=s=320x180")
-        run(*command, env=environment(PICTURE=str(self.folder / "plain.png")))
+
+        def picture(name, *recorder):
+            # Lavapipe 22.3 signals a fence before it is done with the submit's timeline semaphores,
+            # and so now and then crashes when mpv destroys the screenshot's.
+            path = self.folder / name
+            for _ in range(3):
+                if run(*recorder, *command, env=environment(PICTURE=str(path)), status=None).returncode == 0:
+                    return path.read_bytes()
+            self.fail("mpv failed three times")
+
+        plain = picture("plain.png")
         for flags in ([], ["--gpu", "isolated", "--gpu-counts", "draws"]):
-            picture = self.folder / f"recorded{len(flags)}.png"
-            self.record(*command, flags=flags, env=environment(PICTURE=str(picture)))
-            self.assertEqual(picture.read_bytes(), (self.folder / "plain.png").read_bytes())
+            self.assertEqual(picture(f"recorded{len(flags)}.png", FRAMELENS, "record", "-o", self.path,
+                                     "--no-self-test", *flags, "--"), plain)
+            self.assertGreater(len(gpu_counts(Capture(self.path), "pass")), 0)
 
     def test_direct3d_12_through_vkd3d(self):
         """Mesa's overlay layer, beneath ours, writes a line for each frame after the first."""
