@@ -7,12 +7,11 @@ import sys
 import time
 from pathlib import Path
 
-from measure import BUILD, FRAMELENS, Figures, Run, Word, run, source_of
+from measure import BUILD, FRAMELENS, ROOT, Figures, Run, Word, run, source_of
 
 LOOP = BUILD / "bench/call_loop"
 CALLS = 50_000_000
 UFTRACE_CALLS = 5_000_000
-PYTHON_WORK = "import json, re; [re.sub(r'\\d+', '', json.dumps({'n': [i] * 9})) for i in range(20000)]"
 
 
 def record(capture: Path, *words: Word) -> Run:
@@ -41,9 +40,8 @@ def uftrace(folder: Path) -> Figures:
             "uftrace_total_ns": done.cpu_ns / UFTRACE_CALLS, "uftrace_bytes": size / UFTRACE_CALLS}
 
 
-def start_up(capture: Path) -> Figures:
+def start_up(capture: Path, compiler: str) -> Figures:
     """All that a recording of cc1plus, with nothing to compile, takes longer with hooks."""
-    compiler = run("g++", "-print-prog-name=cc1plus").stdout.strip()
     seconds = []
     for flag in ("--no-switches", "--functions"):
         start = time.monotonic()
@@ -60,7 +58,10 @@ def one_round(folder: Path) -> Figures:
     graph = loop(capture, "--callgraph")
     summary = loop(capture, "--functions")
     counted = loop(capture, "--functions", "--count-tiny")
-    record(capture, "--callgraph", "--", "/usr/bin/python3.11", "-c", PYTHON_WORK)
+    compiler, source = run("g++", "-print-prog-name=cc1plus").stdout.strip(), folder / "source.ii"
+    run("g++", "-std=c++20", "-E", ROOT / "tests/hooks/hazards.cpp", "-o", source)
+    record(capture, "--callgraph", "--", compiler, "-quiet", "-fpreprocessed", "-std=c++20", "-O2", source,
+           "-o", "/dev/null")
     size = capture.stat().st_size / source_of(capture, "functions")["records"]
     return {"floor_ns": floor_ns,
             "thread_ns": graph.printed("thread_ns") / CALLS,
@@ -68,5 +69,5 @@ def one_round(folder: Path) -> Figures:
             "total_ns": graph.cpu_ns / CALLS,
             "summary_total_ns": summary.cpu_ns / CALLS,
             "bytes": size,
-            **start_up(capture),
+            **start_up(capture, compiler),
             **uftrace(folder)}

@@ -46,7 +46,7 @@ SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
         Target("Game plus recorder CPU per call", None, "× uftrace's",
                lambda f: f["total_ns"] / f["uftrace_total_ns"],
                "{total_ns:.0f} ns, or {summary_total_ns:.0f} ns with --functions; uftrace {uftrace_total_ns:.0f} ns"),
-        Target("File size, call graph of python3.11", 5, " bytes a call", lambda f: f["bytes"],
+        Target("File size, call graph of cc1plus", 5, " bytes a call", lambda f: f["bytes"],
                "uftrace {uftrace_bytes:.0f} bytes"),
         Target("Time to hook cc1plus", 1, " s", lambda f: f["start_s"],
                "{hooked:,.0f} of {functions:,.0f} functions"),

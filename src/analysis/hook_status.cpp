@@ -121,6 +121,9 @@ Reason reason_of(capture::Timing timing) {
       return {"return-address", "it needs its real return address"};
     case kForeignUnwinder:
       return {"libunwind", "exceptions could not pass a timed call"};
+    case kManagedRuntime:
+      return {"managed-runtime",
+              "its module holds a garbage collector that reads return addresses"};
     case kTimed:
       break;
   }

@@ -175,9 +175,17 @@ class Summary {
     const model::Capture& capture = whole_.capture;
     if (!has_hooks(capture)) return;
     if (capture.calls.count == 0) return add("calls", "none: see the sources and unhooked views");
-    const std::vector<FunctionTotal> totals = function_totals(capture, frames_.selection);
-    add("calls", fmt::format("{} in all; the hooks' {} a call is taken off below",
+    // Other threads would lead with the functions that they idle in.
+    Selection selection = frames_.selection;
+    const bool is_one_thread = stats_ && selection.threads.empty();
+    if (is_one_thread) {
+      selection.threads.resize(capture.threads.size());
+      selection.threads[whole_.frames[stats_->worst].thread] = true;
+    }
+    const std::vector<FunctionTotal> totals = function_totals(capture, selection);
+    add("calls", fmt::format("{} in all; {}, less {} a hook",
                              format_count(static_cast<int64_t>(capture.calls.count)),
+                             is_one_thread ? "the frame thread's times" : "times",
                              format_duration(hook_cost_ns(capture.calls))));
     for (size_t i = 0; i < std::min(totals.size(), kCalls) && totals[i].self_ns > 0; ++i) {
       add_ranked("calls",

@@ -36,7 +36,14 @@ enum class Unhooked : uint8_t {
 };
 
 // Why a function's calls are only counted.
-enum class Timing : uint8_t { kTimed, kAsked, kTiny, kNeedsReturnAddress, kForeignUnwinder };
+enum class Timing : uint8_t {
+  kTimed,
+  kAsked,
+  kTiny,
+  kNeedsReturnAddress,
+  kForeignUnwinder,
+  kManagedRuntime
+};
 
 enum class CallStart : uint8_t {
   kCall,

@@ -256,10 +256,14 @@ class Programs(hooks_support.TestCase):
         self.assertEqual(source["state"], "unavailable")
         self.assertIn("linked dynamically", source["detail"])
 
+    def test_a_module_with_a_managed_runtime_is_only_counted(self):
+        capture = self.hooked(self.build("game.c", "-O2", "-Dnap=mono_jit_init", *SDK), "flood", 5)
+        self.assertEqual({row["untimed"] for row in capture.rows("functions")}, {"managed-runtime"})
+
     def test_with_nongnu_libunwind_calls_are_only_counted(self):
         game = self.build("hazards.cpp", "-std=c++20", "-O2", "-Wl,--no-as-needed", "-l:libunwind.so.8",
                           compiler="g++")
-        capture = self.hooked(game, status=None)
+        capture = self.hooked(game, "only")
         self.assertEqual(capture.by("functions", "function")["thrower"]["untimed"], "libunwind")
         self.assertEqual(calls(capture)["thrower"], 4)
 

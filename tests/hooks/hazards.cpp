@@ -311,8 +311,9 @@ extern "C" CALLED void case_coroutines() {
   task.handle.destroy();
 }
 
-int main() {
+int main(int count, char** /*arguments*/) {
   case_exceptions();
+  if (count > 1) return 0;
   case_longjmp();
   case_tail_calls();
   case_values();

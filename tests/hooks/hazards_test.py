@@ -88,6 +88,18 @@ class Hazards(hooks_support.TestCase):
     def test_with_the_unwinder_linked_in(self):
         self.check("g++", "-O2", "-static-libgcc", "-static-libstdc++")
 
+    def test_exceptions_through_llvms_unwinder(self):
+        game = self.build("hazards.cpp", "-std=c++20", "-O2", "-Wl,--no-as-needed", "-l:libunwind.so.1",
+                          compiler="g++")
+        self.assertEqual({edge: count for edge, count in edges(self.hooked(game, "only")).items() if edge[0]
+                          and edge[1] in CALLEES},
+                         {edge: count for edge, count in EDGES.items()
+                          if "case_exceptions" in edge or edge[0] in ("rethrower", "guarded")})
+
+    def test_luajit_finds_its_frames(self):
+        capture = self.hooked("luajit", "-e", "for i = 1, 300 do pcall(error, i) end print(1)")
+        self.assertGreater(sum(row["calls"] for row in capture.rows("functions") if row["mean_ns"] is not None), 300)
+
     def test_with_libc_and_every_other_library_hooked(self):
         game = self.build("hazards.cpp", "-std=c++20", "-O2", compiler="g++")
         found = calls(self.hooked(game, flags=["--callgraph", "--ring-size", "32K", "--hook-module", "*"]))

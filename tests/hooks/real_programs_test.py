@@ -83,7 +83,8 @@ class RealPrograms(hooks_support.TestCase):
     def test_supertuxkart(self):
         from supertuxkart_test import RACE
         env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-        capture = self.record(*RACE, flags=["--functions", "--no-self-test"], env={**env, "HOME": str(self.folder)})
+        capture = self.record(*RACE, "--render-driver=vulkan", flags=["--functions", "--no-self-test"],
+                              env={**env, "HOME": str(self.folder)})
         print(capture.recording.stderr[-2000:])
         self.check_coverage(capture)
         frames = len(capture.rows("frames"))

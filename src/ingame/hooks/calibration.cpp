@@ -7,17 +7,12 @@ namespace framelens::hooks {
 namespace {
 
 // Some clocks step by more than a hook takes, so only the mean of many calls says anything. The
-// median of those means is safe from interrupts.
+// least of those means is safe from interrupts, and takes none of the game's own time off.
 constexpr uint32_t kCalls = 256;
 constexpr size_t kRounds = 15;
 constexpr uint64_t kSlots = 1024;
 
 using Rounds = std::array<uint32_t, kRounds>;
-
-uint32_t median(Rounds rounds) {
-  std::nth_element(rounds.begin(), rounds.begin() + kRounds / 2, rounds.end());
-  return rounds[kRounds / 2];
-}
 
 uint32_t ticks_between(const Event& first, const Event& second) {
   return static_cast<uint32_t>((second.stamp >> wire::kCodeBits) -
@@ -56,7 +51,7 @@ Cost measure_cost() {
   }
   this_writer = before;
   system_call(SYS_munmap, writer.ring, kBytes);
-  return {median(inside), median(outside), median(counting)};
+  return {std::ranges::min(inside), std::ranges::min(outside), std::ranges::min(counting)};
 }
 
 }  // namespace framelens::hooks

@@ -9,6 +9,9 @@
 #include "ingame/hooks/start.h"
 
 namespace framelens::hooks {
+
+extern "C" std::atomic<_Unwind_Reason_Code (*)(int, _Unwind_Action)> framelens_hook_personality;
+
 namespace {
 
 constexpr uint32_t kProbeStep = 0x9E377;  // Odd, and far from the neighbouring call sites.
@@ -78,6 +81,20 @@ void long_jump(Next<LongJump>& next, const uint64_t* buffer, int value) {
   next.get()(buffer, value);
 }
 
+// Called for each stub that an unwinder passes (Itanium C++ ABI, "Personality Routine"). LLVM's
+// would abort in its second phase, since it takes a stub for the catching frame with the same rsp.
+// So the first search by any unwinder but libgcc_s takes this routine away. The recorder then
+// learns of skipped calls from the next event's address.
+_Unwind_Reason_Code on_unwinding(int /*version*/, _Unwind_Action actions) {
+  const auto unwinder = reinterpret_cast<uint64_t>(__builtin_return_address(0));
+  if ((actions & _UA_CLEANUP_PHASE) != 0) {
+    put(EventKind::kUnwound);
+  } else if (unwinder < session.libgcc_start || unwinder >= session.libgcc_end) {
+    framelens_hook_personality = nullptr;
+  }
+  return _URC_CONTINUE_UNWIND;
+}
+
 }  // namespace
 
 void find_next_functions() {
@@ -116,11 +133,9 @@ void framelens_hook_on_exit(uint64_t* slot, uint64_t within_stub) {
   put(EventKind::kExit, 0, reinterpret_cast<uint64_t>(slot));
 }
 
-// Called for each stub that an unwinder passes (Itanium C++ ABI, "Personality Routine").
-_Unwind_Reason_Code framelens_hook_personality(int /*version*/, _Unwind_Action actions) {
-  if ((actions & _UA_CLEANUP_PHASE) != 0) put(EventKind::kUnwound);
-  return _URC_CONTINUE_UNWIND;
-}
+// Unwinders read this anew at each stub.
+constinit std::atomic<_Unwind_Reason_Code (*)(int, _Unwind_Action)> framelens_hook_personality{
+    on_unwinding};
 
 int framelens_hook_swap_context(ucontext_t* from, const ucontext_t* to) {
   return next_swapcontext.get()(from, to);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <string_view>
 
 #include "ingame/hooks/connection.h"
 #include "ingame/hooks/event_writer.h"
@@ -118,8 +119,14 @@ Request request_for(const link_map& map) {
 }
 
 void hook(Module& module) {
+  const Request request = request_for(*module.map);
+  constexpr std::string_view kLibgcc = "libgcc_s.";
+  if (std::mismatch(kLibgcc.begin(), kLibgcc.end(), request.name.begin()).first == kLibgcc.end()) {
+    session.libgcc_start = request.bias;
+    session.libgcc_end = request.dynamic_address;
+  }
   Connection connection;
-  if (!connection.send(request_for(*module.map))) return;
+  if (!connection.send(request)) return;
   Offer offer{};
   recorder_answers = connection.receive(offer);
   if (!recorder_answers || offer.code_bytes == 0) return;

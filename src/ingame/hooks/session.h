@@ -29,6 +29,8 @@ struct Session {
   wire::SessionKey key;
   std::optional<wire::SessionAddress> address;  // Made once, since that calls libc.
   uint32_t image;
+  uint64_t libgcc_start;  // Around the code of libgcc_s, if it is loaded.
+  uint64_t libgcc_end;
   std::atomic<bool> recording;
 };
 extern constinit Session session;

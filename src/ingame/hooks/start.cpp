@@ -37,8 +37,8 @@ bool has_shadow_stack() {
   return pointer != 0;
 }
 
-// The libunwind of nongnu.org takes every CFA for the caller's rsp, which a stub's is not. Its
-// version of libgcc's functions is used if it comes first.
+// The libunwind of nongnu.org cannot pass a stub. Its version of libgcc's functions is used if it
+// comes first.
 bool has_foreign_unwinder() {
   const void* own_function = dlsym(RTLD_DEFAULT, "_ULx86_64_step");
   const void* raise = dlsym(RTLD_DEFAULT, "_Unwind_RaiseException");

@@ -111,15 +111,16 @@ empty_function framelens_hook_empty_counted, 0x80000000
   .p2align 12
   .hidden framelens_hook_stubs
 function framelens_hook_stubs
-  .cfi_personality 0x1b, framelens_hook_personality
-  // CFA = rsp + 8, and 8 more while the slot is on the stack: (rip - 4) % 16 > 4. It is 8 above the
-  // caller's rsp, since libgcc tells frames apart by their CFA.
-  .cfi_escape 0x0f, 11, 0x77, 8, 0x80, 0x7c, 0x3f, 0x1a, 0x34, 0x2b, 0x33, 0x24, 0x22
-  // rsp = CFA - 8
-  .cfi_escape 0x16, 7, 2, 0x38, 0x1c
-  // With page = rip & -4096, rip = *(page + *page + (rip & 0xff0) / 2).
-  .cfi_escape 0x16, 16, 19, 0x80, 0, 0x0b, 0x00, 0xf0, 0x1a, 0x12, 0x06, 0x22
-  .cfi_escape 0x80, 0, 0x0a, 0xf0, 0x0f, 0x1a, 0x31, 0x25, 0x22, 0x06
+  .cfi_personality 0x9b, framelens_hook_personality
+  // A stub has no frame, so its CFA is that of its callee. libgcc tells two such frames apart only
+  // if one is a signal's, and then wants an address within the call instead of the one after it.
+  // Any other CFA would reach the caller's personality routine, and LuaJIT's relies on it.
+  .cfi_signal_frame
+  // CFA = rsp, and 8 more while the slot is on the stack: (rip - 4) % 16 > 4.
+  .cfi_escape 0x0f, 11, 0x77, 0, 0x80, 0x7c, 0x3f, 0x1a, 0x34, 0x2b, 0x33, 0x24, 0x22
+  // With page = rip & -4096, rip = *(page + *page + (rip & 0xff0) / 2) - 1.
+  .cfi_escape 0x16, 16, 21, 0x80, 0, 0x0b, 0x00, 0xf0, 0x1a, 0x12, 0x06, 0x22
+  .cfi_escape 0x80, 0, 0x0a, 0xf0, 0x0f, 0x1a, 0x31, 0x25, 0x22, 0x06, 0x31, 0x1c
   .set page, 0
   .rept STUB_PAGES
     .quad framelens_hook_table + page * STUBS_IN_PAGE * 8 - .

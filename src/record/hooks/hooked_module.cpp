@@ -46,7 +46,16 @@ class FunctionMatcher {
   std::string name_;
 };
 
-HookedModule::Choice choose_function(const HookOptions& options, bool may_time,
+// Their garbage collectors follow return addresses, also through their own native code.
+bool holds_managed_runtime(const std::vector<patch::Function>& functions) {
+  return std::ranges::any_of(functions, [](const patch::Function& function) {
+    return starts_with_any(function.symbol, {"_ZN2v87Isolate", "mono_jit_init", "JNI_CreateJavaVM",
+                                             "coreclr_initialize"});
+  });
+}
+
+// `module_timing` is for all functions of the module.
+HookedModule::Choice choose_function(const HookOptions& options, Timing module_timing,
                                      const patch::Function& function, FunctionMatcher matches) {
   HookedModule::Choice choice{.is_root = options.roots.empty() || matches(options.roots)};
   const bool is_named_root =
@@ -55,9 +64,9 @@ HookedModule::Choice choose_function(const HookOptions& options, bool may_time,
     choice.left_out = Unhooked::kExcluded;
   } else if (!options.functions.empty() && !matches(options.functions) && !is_named_root) {
     choice.left_out = Unhooked::kNotChosen;
-    choice.is_hidden = function.switches_stacks && may_time;
-  } else if (!may_time) {
-    choice.timing = Timing::kForeignUnwinder;
+    choice.is_hidden = function.switches_stacks && module_timing == Timing::kTimed;
+  } else if (module_timing != Timing::kTimed) {
+    choice.timing = module_timing;
   } else if (function.needs_return_address) {
     choice.timing = Timing::kNeedsReturnAddress;
   } else if (matches(options.counted_functions)) {
@@ -146,10 +155,12 @@ void plan_module(const HookOptions& options, const binary::SymbolSearch& search,
                  HookedModule& module) {
   module.functions = patch::list_functions(*module.image, search);
   const patch::Targets targets = patch::scan_code(*module.image, module.functions);
+  Timing timing = may_time ? Timing::kTimed : Timing::kForeignUnwinder;
+  if (holds_managed_runtime(module.functions)) timing = Timing::kManagedRuntime;
   std::vector<std::optional<uint32_t>> codes(module.functions.size());
   for (uint32_t i = 0; i < codes.size(); ++i) {
     const HookedModule::Choice& choice = module.choices.emplace_back(
-        choose_function(options, may_time, module.functions[i], {module, i}));
+        choose_function(options, timing, module.functions[i], {module, i}));
     if (choice.left_out && !choice.is_hidden) continue;
     codes[i] =
         (module.first_id + i) | (choice.timing != Timing::kTimed ? wire::hooks::kCountOnly : 0);
