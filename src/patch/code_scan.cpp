@@ -71,7 +71,8 @@ class Scanner {
     }
     const binary::Bytes code = binary::slice(image_.bytes_at(function.start), 0, function.size());
     for (uint64_t offset = 0; offset < code.size();) {
-      const auto instruction = decode(code.subspan(offset), function.start + offset);
+      const Instruction* instruction =
+          decoder_.decode(code.subspan(offset), function.start + offset);
       offset += instruction ? instruction->size : 1;
       if (instruction) {
         note_stack(pass, *instruction);
@@ -240,6 +241,7 @@ class Scanner {
   const binary::ElfImage& image_;
   std::span<Function> functions_;
   binary::CallFrameTable frames_;
+  CachingDecoder decoder_;
   Relocations relocations_;
   Targets targets_;
   std::vector<bool> seems_part_;

@@ -140,4 +140,24 @@ std::optional<Instruction> decode(binary::Bytes code, uint64_t address) {
   return result;
 }
 
+const Instruction* CachingDecoder::decode(binary::Bytes code, uint64_t address) {
+  const uint64_t word = binary::ByteReader(code).u64();
+  const bool has_word = code.size() >= sizeof(word);
+  Slot& slot = slots_[static_cast<uint32_t>(word) * 0x9E3779B1U >> (32 - kIndexBits)];
+  Instruction& known = slot.instruction;
+  if (has_word && (word & slot.mask) == slot.bytes) {
+    if (known.is_direct_jump() || known.flow == Flow::kCall || known.base == Base::kRip) {
+      known.target += address - known.address;
+    }
+    known.address = address;
+    return &known;
+  }
+  const std::optional<Instruction> decoded = patch::decode(code, address);
+  if (!decoded) return nullptr;
+  known = *decoded;
+  slot.mask = has_word && known.size <= sizeof(word) ? ~uint64_t{0} >> (64 - 8 * known.size) : 0;
+  slot.bytes = slot.mask != 0 ? word & slot.mask : 1;
+  return &known;
+}
+
 }  // namespace framelens::patch

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "binary/byte_reader.h"
 
@@ -53,5 +54,22 @@ struct Instruction {
 
 // `code` starts at `address`. Nothing if it holds no whole, valid instruction.
 std::optional<Instruction> decode(binary::Bytes code, uint64_t address);
+
+// Decodes much code faster, since compilers write the same few instructions over and over.
+class CachingDecoder {
+ public:
+  // As decode(), with null for nothing. Valid until the next call.
+  const Instruction* decode(binary::Bytes code, uint64_t address);
+
+ private:
+  static constexpr int kIndexBits = 13;
+  struct Slot {
+    uint64_t bytes = 1;
+    uint64_t mask = 0;  // Of the instruction's own bytes. With none, no code matches.
+    Instruction instruction;
+  };
+
+  std::vector<Slot> slots_{size_t{1} << kIndexBits};
+};
 
 }  // namespace framelens::patch
