@@ -4,7 +4,7 @@ framelens_module(analysis
           views.cpp view_counters.cpp view_frames.cpp view_gpu.cpp view_marks.cpp view_modules.cpp
           view_processes.cpp view_samples.cpp view_sources.cpp view_summary.cpp view_switches.cpp
           view_threads.cpp view_zones.cpp
-          gpu_doubts.cpp gpu_status.cpp gpu_totals.cpp view_gpu_spans.cpp view_gpu_tree.cpp
+          gpu_doubts.cpp gpu_names.cpp gpu_status.cpp gpu_totals.cpp view_gpu_spans.cpp view_gpu_tree.cpp
           view_milestones.cpp
           call_graph.cpp function_totals.cpp hook_status.cpp inline_weights.cpp tree_order.cpp
           view_callgraph.cpp view_functions.cpp view_inlines.cpp

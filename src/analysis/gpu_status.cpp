@@ -8,6 +8,40 @@
 
 namespace framelens::analysis {
 
+namespace {
+
+// A software driver flushes at each timestamp. What a hardware one spends is a guess.
+constexpr int64_t kSoftwareTimestampsNs = 100'000;
+constexpr int64_t kHardwareTimestampsNs = 3'000;
+
+// Timing makes a crowd of tiny pieces take longer than they would have, and their submit with them.
+void check_for_tiny_work(const model::Gpu& gpu, SourceStatus& status) {
+  constexpr int64_t kCrowd = 50;  // In the average submit.
+  int64_t tiny = 0;
+  double tiny_ns = 0;
+  double submits_ns = 0;
+  for (const model::GpuSpan& span : gpu.spans) {
+    const int64_t duration_ns = span.time.duration_ns();
+    const bool software = gpu.queues[span.queue].software;
+    if (span.kind == capture::GpuKind::kSubmit) {
+      submits_ns += static_cast<double>(duration_ns);
+    } else if (span.kind != capture::GpuKind::kLabel &&
+               duration_ns < (software ? kSoftwareTimestampsNs : kHardwareTimestampsNs)) {
+      ++tiny;
+      tiny_ns += static_cast<double>(duration_ns);
+    }
+  }
+  if (tiny < kCrowd * static_cast<int64_t>(gpu.submits.size()) || tiny_ns <= submits_ns / 10)
+    return;
+  status.state = "partial";
+  status.warnings.push_back(fmt::format(
+      "{} pieces of work are so short that their times are mostly the cost of timing them, which "
+      "slows their submits too: go by their counts, and compare the game's speed with --gpu off",
+      format_count(tiny)));
+}
+
+}  // namespace
+
 void describe_gpu_work(const model::Gpu& gpu, SourceStatus& status) {
   const int64_t untimed = std::ranges::count_if(
       gpu.submits, [](const model::GpuSubmit& submit) { return !submit.on_gpu; });
@@ -21,6 +55,8 @@ void describe_gpu_work(const model::Gpu& gpu, SourceStatus& status) {
                     count_of(static_cast<int64_t>(gpu.submits.size()), "submit"),
                     explained ? "" : ", in flight when the game or the recording ended"));
   }
+
+  check_for_tiny_work(gpu, status);
 
   std::set<std::string> devices;
   for (const model::GpuQueue& queue : gpu.queues) {

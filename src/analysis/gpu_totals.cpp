@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "analysis/gpu_names.h"
+
 namespace framelens::analysis {
 namespace {
 
@@ -23,6 +25,14 @@ int64_t saturated_sum(int64_t a, int64_t b) {
 
 int64_t count_in(uint64_t stored) {
   return static_cast<int64_t>(std::min<uint64_t>(stored - 1, INT64_MAX));
+}
+
+bool has_label(std::string_view labels, std::string_view name) {
+  for (size_t end = 0; (end = labels.find(capture::kLabelSeparator)) != labels.npos;) {
+    if (labels.substr(0, end) == name) return true;
+    labels.remove_prefix(end + 1);
+  }
+  return false;
 }
 
 }  // namespace
@@ -55,13 +65,10 @@ void add_count_cells(std::vector<Cell>& row, const model::GpuCounts& counts) {
   }
 }
 
-void GpuTotal::add(const model::GpuSpan& span) {
-  if (first == nullptr) {
-    first = &span;
-    counts.fill(1);
-  }
-  count += span.has(capture::gpu_flag::kContinued) ? 0 : 1;
-  same_labels = same_labels && span.labels == first->labels;
+void GpuTotal::add(const model::GpuSpan& span, bool nested) {
+  const bool continued = span.has(capture::gpu_flag::kContinued);
+  count += continued ? 0 : 1;
+  if (nested) return;
   for (size_t i = 0; i < counts.size(); ++i) {
     const bool known = counts[i] != 0 && span.counts[i] != 0;
     counts[i] =
@@ -72,7 +79,9 @@ void GpuTotal::add(const model::GpuSpan& span) {
     return;
   }
   total_ns = saturated_sum(total_ns, span.time.duration_ns());
-  max_ns = std::max(max_ns, span.time.duration_ns());
+  int64_t& whole_ns = latest_ns[span.queue];
+  whole_ns = saturated_sum(continued ? whole_ns : 0, span.time.duration_ns());
+  max_ns = std::max(max_ns, whole_ns);
   latency_ns =
       saturated_sum(latency_ns, std::max<int64_t>(span.time.start_ns - span.submitted_ns, 0));
   doubts.add(span.trust);
@@ -80,17 +89,24 @@ void GpuTotal::add(const model::GpuSpan& span) {
 
 std::vector<GpuTotal> gpu_totals(const Query& query, GpuGrouping grouping) {
   std::map<std::tuple<capture::GpuKind, std::string_view, std::string_view>, GpuTotal> groups;
+  GpuNames names(query.capture.gpu);
   for (const model::GpuSpan& span : query.capture.gpu.spans) {
     if (!query.selection.has(span.submitted_ns, span.thread)) continue;
-    const std::string_view labels = grouping == GpuGrouping::kName ? "" : span.labels;
-    groups[{span.kind, span.name, labels}].add(span);
+    const std::string_view name = names.name_of(span);
+    const std::string_view labels = names.labels_of(span);
+    const bool by_name = grouping == GpuGrouping::kName;
+    const auto [group, is_new] = groups.try_emplace({span.kind, name, by_name ? "" : labels});
+    GpuTotal& total = group->second;
+    if (is_new) total = {span.kind, std::string(name), std::string(labels)};
+    if (total.labels != labels) total.labels.reset();
+    total.add(span, by_name && span.kind == capture::GpuKind::kLabel && has_label(labels, name));
   }
   std::vector<GpuTotal> totals;
   totals.reserve(groups.size());
   for (auto& [key, total] : groups) {
     // A selection may hold only the later pieces of a label.
     total.count = std::max<int64_t>(total.count, 1);
-    totals.push_back(total);
+    totals.push_back(std::move(total));
   }
   std::ranges::stable_sort(totals, std::greater(), &GpuTotal::total_ns);
   return totals;

@@ -22,19 +22,22 @@ void add_count_cells(std::vector<Cell>& row, const model::GpuCounts& counts);
 
 // A time or a count is unknown if that of any span is.
 struct GpuTotal {
-  void add(const model::GpuSpan& span);
+  // A `nested` span lies within another of the total, and so adds only to the count.
+  void add(const model::GpuSpan& span, bool nested);
   Cell if_timed(int64_t time_ns) const { return timed ? Cell(time_ns) : Cell(); }
   Cell reliable() const { return timed ? doubts.reliable() : Cell(); }
 
-  const model::GpuSpan* first = nullptr;
+  capture::GpuKind kind;
+  std::string name;
+  std::optional<std::string> labels;  // Nothing unless they are the same for all.
   int64_t count = 0;
   bool timed = true;
   int64_t total_ns = 0;
   int64_t max_ns = 0;
   int64_t latency_ns = 0;  // Summed, from each submit to its start.
-  bool same_labels = true;
-  model::GpuCounts counts{};
+  model::GpuCounts counts{1, 1, 1, 1, 1, 1, 1, 1};
   GpuDoubts doubts;
+  std::map<uint32_t, int64_t> latest_ns;  // By queue: the latest span, with its earlier pieces.
 };
 
 enum class GpuGrouping { kName, kLabelsAndName };

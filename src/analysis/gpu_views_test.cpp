@@ -46,7 +46,7 @@ class GpuViews : public testing::Test {
 
   Table table(std::string_view view) {
     if (!loaded) loaded = std::move(*model::load(file.close(100'000)));
-    return run_view(*find_view(view), *Query::resolve(*loaded, {}));
+    return run_view(*find_view(view), *Query::resolve(*loaded, request));
   }
   std::vector<Cell> column(std::string_view view, std::string_view name) {
     const Table whole = table(view);
@@ -57,6 +57,7 @@ class GpuViews : public testing::Test {
   std::string notes(std::string_view view) { return join(table(view).notes, "\n"); }
 
   TestCapture file;
+  Request request;
   uint64_t submits = 0;
   uint64_t next_duration_ns = 100;
   std::optional<model::Capture> loaded;
@@ -141,6 +142,47 @@ TEST_F(GpuViews, TheTreeKeepsWorkWhoseLabelWasLost) {
   EXPECT_THAT(column("gpu-tree", "name"), ElementsAre("outer", "child", "child", "orphan"));
   EXPECT_THAT(column("gpu-tree", "depth"), ElementsAre(0, 1, 0, 1));
   EXPECT_THAT(column("gpu", "labels"), ElementsAre(kUnknown, kUnknown, "lost", kUnknown));
+}
+
+TEST_F(GpuViews, TheTreeIsCutToItsHeaviestNodes) {
+  submit({{.kind = GpuKind::kLabel, .name = "first"},
+          {.kind = GpuKind::kLabel, .name = "second"},
+          {.kind = GpuKind::kPass, .name = "heavy", .labels = "first\x1f"},
+          {.kind = GpuKind::kPass, .name = "light", .labels = "first\x1f"}});
+  request.top = 3;
+  EXPECT_THAT(column("gpu-tree", "name"), ElementsAre("first", "heavy", "second"));
+}
+
+TEST_F(GpuViews, ALabelIsTimedOnceAndWhole) {
+  submit({{.kind = GpuKind::kLabel, .name = "node", .pixels = 1 + 5},
+          {.kind = GpuKind::kLabel, .name = "node", .labels = "node\x1f", .pixels = 1 + 4}});
+  submit(
+      {{.kind = GpuKind::kLabel, .name = "node", .flags = gpu_flag::kContinued, .pixels = 1 + 2}});
+  const Table whole = table("gpu");
+  EXPECT_EQ(whole.at(1, "count"), 2);
+  EXPECT_EQ(whole.at(1, "total_ns"), 99 + 97);
+  EXPECT_EQ(whole.at(1, "max_ns"), 99 + 97);
+  EXPECT_EQ(whole.at(1, "pixels"), 7);
+}
+
+TEST_F(GpuViews, NamesThatChangeInEveryFrameAddUp) {
+  for (int frame = 0; frame < 20; ++frame) {
+    const std::string label = fmt::format("Frame {}", frame);
+    const std::string name = fmt::format("{}: shader 12 {}x1x1", label, 100 + frame);
+    const std::string mip = fmt::format("{}x2 R8", frame % 2);
+    submit({{.kind = GpuKind::kLabel, .name = label},
+            {.kind = GpuKind::kDispatch, .name = name, .labels = label + kLabelSeparator},
+            {.kind = GpuKind::kPass, .name = mip}});
+  }
+  EXPECT_THAT(column("gpu-tree", "name"),
+              ElementsAre("Frame N", "Frame N: shader 12 NxNxN", "0x2 R8", "1x2 R8"));
+  EXPECT_THAT(column("gpu-tree", "count"), ElementsAre(20, 20, 10, 10));
+  EXPECT_THAT(column("gpu-spans", "name"), testing::Contains("Frame 7: shader 12 107x1x1"));
+}
+
+TEST_F(GpuViews, ACrowdOfTinyWorkIsMostlyTimestamps) {
+  submit(std::vector<GpuSpanRow>(60, kDispatch));
+  EXPECT_THAT(notes("gpu"), HasSubstr("60 pieces of work are so short"));
 }
 
 TEST_F(GpuViews, ZinksPresentsAreNotASecondSeries) {

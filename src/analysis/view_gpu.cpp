@@ -21,15 +21,14 @@ Table gpu_view(const Query& query) {
 
   GpuDoubts doubts;
   for (const GpuTotal& total : gpu_totals(query, GpuGrouping::kName)) {
-    const model::GpuSpan& span = *total.first;
     std::vector<Cell>& row = table.rows.emplace_back(std::vector<Cell>{
-        name_of(span.kind), span.name, total.count, total.if_timed(total.total_ns),
+        name_of(total.kind), total.name, total.count, total.if_timed(total.total_ns),
         total.if_timed(total.total_ns / total.count), total.if_timed(total.max_ns)});
     add_count_cells(row, total.counts);
     row.insert(row.begin() + reliable_at, total.reliable());
-    const bool is_submit = span.kind == capture::GpuKind::kSubmit;
+    const bool is_submit = total.kind == capture::GpuKind::kSubmit;
     row.push_back(is_submit ? total.if_timed(total.latency_ns / total.count) : Cell());
-    row.push_back(total.same_labels ? label_path(span.labels) : Cell());
+    row.push_back(label_path(total.labels.value_or("")));
     doubts.add(total.doubts);
   }
   doubts.explain(table.notes);
@@ -48,7 +47,7 @@ Table gpu_counts_view(const Query& query) {
   std::ranges::stable_sort(totals, std::greater(), &GpuTotal::counts);
   for (const GpuTotal& total : totals) {
     if (total.counts == model::GpuCounts{}) continue;
-    table.rows.push_back({name_of(total.first->kind), total.first->name, total.count});
+    table.rows.push_back({name_of(total.kind), total.name, total.count});
     add_count_cells(table.rows.back(), total.counts);
   }
   if (table.rows.size() < totals.size() && table.rows.empty()) {

@@ -224,11 +224,11 @@ class Summary {
     size_t shown = 0;
     for (const GpuTotal& total : gpu_totals(frames_, GpuGrouping::kName)) {
       using enum capture::GpuKind;
-      const capture::GpuKind kind = total.first->kind;
+      const capture::GpuKind kind = total.kind;
       // The others hold or lie within these, and would show the same time twice.
       if (!total.timed || (kind != kPass && kind != kDispatch && kind != kTransfer)) continue;
       if (shown++ == kPasses) break;
-      add_ranked("passes", one_line(time_taken(total.total_ns, true), total.first->name,
+      add_ranked("passes", one_line(time_taken(total.total_ns, true), total.name,
                                     fmt::format(" ({}{})", name_of(kind),
                                                 total.reliable() == false ? ", unreliable" : "")));
       gpu_doubts_.add(total.doubts);
