@@ -47,6 +47,7 @@ class Scanner {
     for (const uint64_t pointer : relocations_.pointers) targets_.add(pointer, Targets::kForeign);
     for (Function& function : functions_) scan(function);
     scan_gaps();
+    follow_tables_into_parts();
     find_nameless_parts();
     follow_tail_calls();
     return std::move(targets_);
@@ -56,6 +57,11 @@ class Scanner {
   struct Leap {
     Function* from;
     Function* to;
+  };
+  struct JumpTable {
+    const Function* function;
+    uint64_t address;
+    bool absolute;
   };
 
   Function* function_at(uint64_t address) const {
@@ -84,6 +90,7 @@ class Scanner {
     if (function.has_indirect_jump) {
       for (const uint64_t table : pass.tables) read_jump_table(function, table);
     }
+    data_starts_.insert(data_starts_.end(), pass.tables.begin(), pass.tables.end());
     function.switches_stacks = function.switches_stacks && !pass.calls;
     // Such a function reads the return address of the stack that it goes to.
     if (function.switches_stacks) function.needs_return_address = false;
@@ -178,13 +185,45 @@ class Scanner {
   // find too much, which only makes the plan more careful.
   void read_jump_table(const Function& function, uint64_t table) {
     for (const bool absolute : {false, true}) {
-      binary::ByteReader reader(image_.bytes_at(table));
-      for (size_t i = 0; i < kMostTableEntries; ++i) {
-        const uint64_t target = absolute ? reader.u64() : table + reader.read<int32_t>();
-        if (!reader.ok() || !targets_.is_code(target)) break;
-        if (target > function.start && target < function.end) {
-          targets_.add(target, Targets::kForeign);
-        }
+      bool leads_inside = false;
+      for (const uint64_t target : entries_of({&function, table, absolute}, UINT64_MAX)) {
+        if (target <= function.start || target >= function.end) continue;
+        targets_.add(target, Targets::kForeign);
+        leads_inside = true;
+      }
+      if (leads_inside) switches_.push_back({&function, table, absolute});
+    }
+  }
+
+  // Those that lie before `end` and point at code.
+  std::vector<uint64_t> entries_of(const JumpTable& table, uint64_t end) const {
+    std::vector<uint64_t> entries;
+    binary::ByteReader reader(image_.bytes_at(table.address));
+    const uint64_t room = (end - table.address) / (table.absolute ? 8 : 4);
+    while (entries.size() < std::min(room, kMostTableEntries)) {
+      const uint64_t target =
+          table.absolute ? reader.u64() : table.address + reader.read<int32_t>();
+      if (!reader.ok() || !targets_.is_code(target)) break;
+      entries.push_back(target);
+    }
+    return entries;
+  }
+
+  // Some cases of a switch may lie in the function's cold part, which the linker puts before it and
+  // which nothing else need lead to. A table ends where other data starts, if not sooner.
+  void follow_tables_into_parts() {
+    std::ranges::sort(data_starts_);
+    for (const JumpTable& table : switches_) {
+      const auto next = std::ranges::upper_bound(data_starts_, table.address);
+      const Function* part = nullptr;
+      for (const uint64_t target :
+           entries_of(table, next != data_starts_.end() ? *next : UINT64_MAX)) {
+        const Function* to = function_at(target);
+        if (to == table.function) continue;
+        if (to == nullptr || to > table.function || (part != nullptr && to != part)) break;
+        part = to;
+        targets_.add(target, Targets::kForeign);
+        seems_part_[to - functions_.data()] = true;
       }
     }
   }
@@ -247,6 +286,8 @@ class Scanner {
   std::vector<bool> seems_part_;
   std::vector<Leap> leaps_;
   std::vector<Leap> into_middles_;
+  std::vector<JumpTable> switches_;
+  std::vector<uint64_t> data_starts_;
 };
 
 }  // namespace

@@ -114,6 +114,16 @@ class Hazards(hooks_support.TestCase):
         found = calls(self.hooked(game))
         self.assertEqual({address: found.get(f"hazards+{address:#x}") for address in named}, named)
 
+    def test_cold_cases_of_a_stripped_switch_are_not_taken_for_functions(self):
+        for kind in (["-fPIE", "-pie"], ["-fno-pie", "-no-pie"]):
+            game = self.build("cold_cases.c", "-O2", *kind)
+            named = {row["address"]: row["calls"] for row in self.hooked(game).rows("functions")
+                     if row["function"] in ("rare", "rarer", "with_locals", "with_trap")}
+            self.assertEqual(sorted(named.values()), [1, 2, 6, 6])
+            support.run("strip", game)
+            found = calls(self.hooked(game))
+            self.assertEqual({address: found.get(f"cold_cases+{address:#x}") for address in named}, named)
+
 
 if __name__ == "__main__":
     support.main()
