@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import calls
+import gpu
 import samples
 import zones
 from measure import Figures
@@ -50,6 +51,14 @@ SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
                "uftrace {uftrace_bytes:.0f} bytes"),
         Target("Time to hook cc1plus", 1, " s", lambda f: f["start_s"],
                "{hooked:,.0f} of {functions:,.0f} functions"),
+    ]),
+    "gpu": (gpu.one_round, [
+        Target("Vulkan: game-thread CPU added to a submit", 20, " µs", lambda f: f["submit_us"],
+               "{plain_submit_us:.1f} µs without"),
+        Target("Vulkan: added to a pass", 2, " µs", lambda f: f["pass_us"], "{plain_pass_us:.2f} µs without"),
+        Target("Vulkan: added to a draw", None, " ns", lambda f: f["draw_ns"], "{plain_draw_ns:.0f} ns without"),
+        Target("Vulkan: wall time of a submit while the GPU is held", None, " µs", lambda f: f["held_us"],
+               "all 1,000 return"),
     ]),
     "samples": (samples.one_round, [
         Target("CPU for a sample, unwound and symbolised", 0.2, "× perf's",

@@ -40,13 +40,24 @@ void check_for_tiny_work(const model::Gpu& gpu, SourceStatus& status) {
       format_count(tiny)));
 }
 
+int64_t unmeasured_spans(const model::Capture& capture) {
+  const auto source = capture.sources.find(capture::source::kGpu);
+  if (source == capture.sources.end()) return 0;
+  const auto loss = source->second.losses.find(capture::LossReason::kNotMeasured);
+  if (loss == source->second.losses.end()) return 0;
+  return static_cast<int64_t>(std::min<uint64_t>(loss->second, INT64_MAX));
+}
+
 }  // namespace
 
-void describe_gpu_work(const model::Gpu& gpu, SourceStatus& status) {
+void describe_gpu_work(const model::Capture& capture, SourceStatus& status) {
+  const model::Gpu& gpu = capture.gpu;
   const int64_t untimed = std::ranges::count_if(
       gpu.submits, [](const model::GpuSubmit& submit) { return !submit.on_gpu; });
   if (untimed > 0) {
-    status.lost = std::max(status.lost, untimed);
+    // A submit whose record was dropped has been counted already.
+    const int64_t unmeasured = std::min(unmeasured_spans(capture), status.lost);
+    status.lost = unmeasured + std::max(status.lost - unmeasured, untimed);
     status.state = "partial";
     // When the layer has a reason of its own, it has given it already.
     const bool explained = !status.warnings.empty();

@@ -5,6 +5,6 @@
 namespace framelens::analysis {
 
 // Adds to the GPU source's status the devices, the mode, and the work that has no time.
-void describe_gpu_work(const model::Gpu& gpu, SourceStatus& status);
+void describe_gpu_work(const model::Capture& capture, SourceStatus& status);
 
 }  // namespace framelens::analysis

@@ -185,6 +185,13 @@ TEST_F(GpuViews, ACrowdOfTinyWorkIsMostlyTimestamps) {
   EXPECT_THAT(notes("gpu"), HasSubstr("60 pieces of work are so short"));
 }
 
+TEST_F(GpuViews, LostSpansAndLostSubmitsAddUp) {
+  submit({});
+  file.add(GpuSubmitRow{5, kPid, kPid, 0, 99},
+           LossRow{5, source::kGpu, LossReason::kNotMeasured, 3});
+  EXPECT_THAT(column("sources", "lost"), testing::Contains(Cell(4)));
+}
+
 TEST_F(GpuViews, ZinksPresentsAreNotASecondSeries) {
   driver(false, true, GpuApi::kZink);
   submit({});

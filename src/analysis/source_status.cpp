@@ -107,7 +107,7 @@ SourceStatus gpu_status(const model::Capture& capture) {
   SourceStatus status =
       basic_status(capture, source::kGpu, capture.gpu.spans.size() + capture.gpu.milestones.size(),
                    "no Vulkan or OpenGL work was submitted");
-  describe_gpu_work(capture.gpu, status);
+  describe_gpu_work(capture, status);
   return status;
 }
 

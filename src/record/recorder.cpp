@@ -186,6 +186,7 @@ class Recorder {
     }
     finish_symbols();
     if (tests_drivers_) {
+      policy_.end_game_if_time_is_up();  // The self-test needs the GPU to itself.
       rings_->driver_trust().test_new_drivers(
           {[this](const std::string& text) { status_.show(text); },
            [this] { return writer_.failed() || policy_.take_interrupts(); }});

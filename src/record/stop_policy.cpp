@@ -127,14 +127,19 @@ void StopPolicy::end_game() {
   }
 }
 
+void StopPolicy::end_game_if_time_is_up() {
+  if (game_ == nullptr || !time_is_up_ || options_.keep_running) return;
+  ran_on_ = ran_on_ || !game_->wait_status();
+  end_game();
+}
+
 int StopPolicy::settle_game() {
   if (game_ == nullptr) return 0;
   if (time_is_up_ && !options_.keep_running) {
-    const bool ran_on = !game_->wait_status();
-    end_game();
+    end_game_if_time_is_up();
     // Dying of our own signal is the end that the user asked for.
     const int status = exit_status_of(game_->wait_status().value_or(0));
-    return ran_on && (status == 128 + SIGTERM || status == 128 + SIGKILL) ? 0 : status;
+    return ran_on_ && (status == 128 + SIGTERM || status == 128 + SIGKILL) ? 0 : status;
   }
   for (game_->reap(); !game_->wait_status(); game_->reap()) {
     if (interrupt_ != 0 && now_ns() >= give_up_ns_) break;

@@ -31,6 +31,9 @@ class StopPolicy {
   // For the capture: how the recording ended.
   std::string outcome() const;
 
+  // Ends the game now if settle_game() would.
+  void end_game_if_time_is_up();
+
   // Call when the recording has stopped. Ends the game or waits for it, as the options say, and
   // returns the exit status for the command.
   int settle_game();
@@ -47,6 +50,7 @@ class StopPolicy {
   StatusLine& status_;
   std::optional<int64_t> deadline_ns_;
   bool time_is_up_ = false;
+  bool ran_on_ = false;  // The game had to be ended.
   int interrupt_ = 0;
   int64_t interrupted_ns_ = 0;
   std::optional<int64_t> signal_handlers_ns_;
