@@ -9,7 +9,11 @@ namespace {
 // Some clocks step by more than a hook takes, so only the mean of many calls says anything. The
 // least of those means is safe from interrupts, and takes none of the game's own time off.
 constexpr uint32_t kCalls = 256;
-constexpr size_t kRounds = 15;
+// A busy neighbour on the core slows many rounds in a row, so they come in batches with a rest
+// between.
+constexpr size_t kRounds = 32;
+constexpr size_t kRoundsInBatch = 4;
+constexpr timespec kRest{.tv_sec = 0, .tv_nsec = 500'000};
 constexpr uint64_t kSlots = 1024;
 
 using Rounds = std::array<uint32_t, kRounds>;
@@ -41,6 +45,7 @@ Cost measure_cost() {
   Rounds outside{};
   Rounds counting{};
   for (size_t round = 0; round < kRounds; ++round) {
+    if (round > 0 && round % kRoundsInBatch == 0) system_call(SYS_nanosleep, &kRest, 0);
     const Event* events = call_often(writer, framelens_hook_empty_timed);
     for (uint32_t i = 0; i < 2 * kCalls; i += 2) {
       inside[round] += ticks_between(events[i], events[i + 1]);

@@ -57,6 +57,8 @@ class CallLedger {
     if (how != capture::CallStart::kResumed) {
       charge(caller, how == capture::CallStart::kCall ? hook_.outside : hook_.counting);
       ++totals_[function].calls;
+    } else {
+      totals_[function].began_earlier = true;
     }
     const int64_t start = fine_clock();
     Total& total = touch(function);
@@ -102,6 +104,7 @@ class CallLedger {
   struct Total {
     uint32_t open = 0;  // More than 1 in a recursion, whose time counts once.
     bool is_listed = false;
+    bool began_earlier = false;  // A call's time may be partly in another period or thread.
     uint64_t calls = 0;
     // While it is open, these two lack the clock's reading at the end.
     int64_t total_ns = 0;
@@ -115,6 +118,7 @@ class CallLedger {
     uint64_t unfinished = 0;
   };
 
+  static Total with_plausible_costs(Total total);
   void charge(uint32_t function, int64_t cost) {
     cost_ += cost;
     totals_[function].self_cost += cost;
