@@ -96,8 +96,9 @@ struct Request {
   RequestKind kind;
   int32_t pid;     // As the game sees it.
   uint32_t image;  // From the Welcome.
-  // For kHello.
+  // For kModule, only one that has come since the kHello.
   Hindrance hindrance;
+  // For kHello.
   Cost cost;
   uint32_t follows_dlopen;
   uint64_t stubs_address;

@@ -196,6 +196,16 @@ class Trouble(GameTest):
                               ("on_timer", "in_handler")})
             self.assertEqual(capture.sources()["functions"]["state"], "ok")
 
+    def test_libunwind_that_dlopen_brings_in(self):
+        plugin = self.build("throwing_plugin.cpp", "-O2", "-shared", "-fPIC", "-Wl,--no-as-needed",
+                            "-l:libunwind.so.8", compiler="g++", name="bin/libthrowing.so")
+        for preload, untimed in (("", "libunwind"), ("libgcc_s.so.1", None)):
+            capture = self.hooked(self.game, "plugins", plugin, env={**os.environ, "LD_PRELOAD": preload})
+            rows = capture.by("functions", "function")
+            self.assertEqual((rows["plugin_throw"]["calls"], rows["plugin_throw"]["untimed"]), (6, untimed))
+            self.assertIsNone(rows["plugins"]["untimed"])
+            self.assertEqual("dlopen brought in libunwind" in capture.summary(), untimed is not None)
+
     def test_a_killed_game_loses_no_call(self):
         rows = self.record(self.game, "die", flags=["--functions"], status=137).by("functions", "function")
         self.assertEqual((rows["tiny"]["calls"], rows["die"]["unfinished"], rows["die"]["mean_ns"]), (1000, 1, None))

@@ -28,6 +28,7 @@ struct Module {
 constinit std::array<Module, 4096> modules{};
 constinit size_t module_count = 0;
 constinit bool recorder_answers = true;
+constinit Hindrance late_hindrance = Hindrance::kNone;
 
 // The loader's own. The symbol may be that of a stale copy in the executable.
 const r_debug& loader_state() {
@@ -106,6 +107,7 @@ Outcome apply(const Plan& plan, const Descriptor& contents, const Module& module
 
 Request request_for(const link_map& map) {
   Request request = make_request(RequestKind::kModule);
+  request.hindrance = late_hindrance;
   request.bias = map.l_addr;
   request.dynamic_address = reinterpret_cast<uint64_t>(map.l_ld);
   request.is_executable = map.l_prev == nullptr;
@@ -118,10 +120,24 @@ Request request_for(const link_map& map) {
   return request;
 }
 
+bool name_starts_with(const Request& request, std::string_view prefix) {
+  return std::mismatch(prefix.begin(), prefix.end(), request.name.begin()).first == prefix.end();
+}
+
+// New modules have no symbols to look up yet, so this goes by the name. It comes after those that
+// need it, and any later one may use it too.
+void look_for_foreign_unwinder(const link_map* first) {
+  if (session.has_global_unwinder) return;
+  for (const link_map* map = first; map != nullptr; map = map->l_next) {
+    if (name_starts_with(request_for(*map), "libunwind.so.8")) {
+      late_hindrance = Hindrance::kForeignUnwinder;
+    }
+  }
+}
+
 void hook(Module& module) {
   const Request request = request_for(*module.map);
-  constexpr std::string_view kLibgcc = "libgcc_s.";
-  if (std::mismatch(kLibgcc.begin(), kLibgcc.end(), request.name.begin()).first == kLibgcc.end()) {
+  if (name_starts_with(request, "libgcc_s.")) {
     session.libgcc_start = request.bias;
     session.libgcc_end = request.dynamic_address;
   }
@@ -159,8 +175,10 @@ const link_map* forget_unloaded_modules() {
 }  // namespace
 
 void hook_new_modules() {
-  for (const link_map* map = forget_unloaded_modules();
-       map != nullptr && module_count < modules.size(); map = map->l_next) {
+  const link_map* first = forget_unloaded_modules();
+  look_for_foreign_unwinder(first);
+  for (const link_map* map = first; map != nullptr && module_count < modules.size();
+       map = map->l_next) {
     Module& module = modules[module_count++] = {.map = map};
     if (session.recording && recorder_answers) hook(module);
   }

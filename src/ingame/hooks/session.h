@@ -31,6 +31,7 @@ struct Session {
   uint32_t image;
   uint64_t libgcc_start;  // Around the code of libgcc_s, if it is loaded.
   uint64_t libgcc_end;
+  bool has_global_unwinder;  // From the start, so one that dlopen brings is not used.
   std::atomic<bool> recording;
 };
 extern constinit Session session;

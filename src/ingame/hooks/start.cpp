@@ -39,9 +39,8 @@ bool has_shadow_stack() {
 
 // The libunwind of nongnu.org cannot pass a stub. Its version of libgcc's functions is used if it
 // comes first.
-bool has_foreign_unwinder() {
+bool is_foreign_unwinder(const void* raise) {
   const void* own_function = dlsym(RTLD_DEFAULT, "_ULx86_64_step");
-  const void* raise = dlsym(RTLD_DEFAULT, "_Unwind_RaiseException");
   dlerror();
   Dl_info own{};
   Dl_info raiser{};
@@ -56,7 +55,9 @@ bool join_session() {
   if (has_shadow_stack()) {
     hello.hindrance = Hindrance::kShadowStack;
   } else {
-    if (has_foreign_unwinder()) hello.hindrance = Hindrance::kForeignUnwinder;
+    const void* raise = dlsym(RTLD_DEFAULT, "_Unwind_RaiseException");
+    session.has_global_unwinder = raise != nullptr;
+    if (is_foreign_unwinder(raise)) hello.hindrance = Hindrance::kForeignUnwinder;
     hello.cost = measure_cost();
     hello.follows_dlopen = follow_loader();
   }

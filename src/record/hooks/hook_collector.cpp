@@ -122,6 +122,17 @@ HookCollector::Process& HookCollector::process_of(const Connection& connection,
       {connection.pid, request.pid != connection.pid, images_[request.image].cost}, request.image});
 }
 
+void HookCollector::ask_for_plan(Connection connection, const Request& request) {
+  const bool is_hindered = request.hindrance == Hindrance::kForeignUnwinder;
+  if (is_hindered) {
+    warn(
+        "dlopen brought in libunwind.so.8, which cannot pass a hook, so calls were only counted in "
+        "the libraries loaded from then on, and an exception through an earlier module's calls may "
+        "end the game: put libgcc_s.so.1 in LD_PRELOAD");
+  }
+  server_->add({std::move(connection), request, images_[request.image].may_time && !is_hindered});
+}
+
 void HookCollector::receive() {
   for (size_t before = SIZE_MAX; before != waiting_.size();) {
     std::erase_if(waiting_, [this](Connection& connection) {
@@ -134,7 +145,7 @@ void HookCollector::receive() {
         return true;
       }
       if (request->kind == RequestKind::kModule) {
-        server_->add({std::move(connection), *request, images_[request->image].may_time});
+        ask_for_plan(std::move(connection), *request);
       } else if (auto ring = GameMemory::map(fd.get());
                  ring && EventReader::is_ring(ring->mapping)) {
         Process& process = process_of(connection, *request);

@@ -52,6 +52,7 @@ class HookCollector {
 
   void receive();
   void welcome(const Connection& connection, const wire::hooks::Request& request);
+  void ask_for_plan(Connection connection, const wire::hooks::Request& request);
   Process& process_of(const Connection& connection, const wire::hooks::Request& request);
   void check_processes(int64_t time_ns);
   void read_until(int64_t end_ns);
