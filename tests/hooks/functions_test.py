@@ -1,6 +1,7 @@
 """record --functions and --callgraph: what is hooked, what is reported, and what may go wrong."""
 
 import os
+import re
 import signal
 import unittest
 
@@ -140,6 +141,30 @@ class Choices(GameTest):
                                           ("physics", "repeat"): 55, ("repeat", "tiny"): 550})
         self.assertEqual(calls(capture), {"physics": 55, "nap": 55, "repeat": 55, "tiny": 550})
 
+    def test_a_named_root_is_timed_whatever_else_is_only_counted(self):
+        capture = self.hooked(self.game, "frames", flags=["--callgraph=physics", "--count-only", "*"])
+        self.assertEqual({row["function"]: (row["calls"], row["untimed"]) for row in capture.rows("functions")},
+                         {"physics": (55, None), "nap": (55, "count-only"), "repeat": (55, "count-only"),
+                          "tiny": (550, "count-only")})
+        self.assertEqual(capture.sources()["functions"]["state"], "ok")
+
+    def test_a_root_that_cannot_be_timed_is_warned_of(self):
+        source = self.hooked(self.game, "frames", flags=["--callgraph=load", "--callgraph=nap"]).sources()["functions"]
+        self.assertEqual(source["state"], "partial")
+        self.assertIn("nothing is recorded beneath load, which", source["detail"])
+        capture = self.hooked(self.build("entries.c", "-O1"), flags=["--callgraph=one_byte"])
+        self.assertRegex(capture.sources()["functions"]["detail"], "beneath one_byte.*unhooked view")
+
+    def test_each_glob_that_matches_nothing_is_warned_of(self):
+        plugin = self.build("plugin.c", "-O2", "-shared", "-fPIC", name="elsewhere/libother.so")
+        good = ["--functions=plug*", "--callgraph=plugin_run", "--exclude-function=render", "--count-only=tiny",
+                "--hook-module=libother*", "--exclude-module=libc.so*"]
+        self.assertEqual(self.hooked(self.game, "plugins", plugin, flags=good).sources()["functions"]["state"], "ok")
+        flags = [word.split("=")[0] for word in good]
+        capture = self.hooked(self.game, "plugins", plugin, flags=[*good, *(f"{flag}=typo" for flag in flags)])
+        self.assertEqual(re.findall(r"(--[a-z-]+)[= ]'(.*?)' matches no", capture.sources()["functions"]["detail"]),
+                         [(flag, "typo") for flag in flags])
+
     def test_counting_without_timing(self):
         capture = self.hooked(self.game, "frames", flags=["--callgraph", "--count-tiny", "--count-only", "render"])
         rows = capture.by("functions", "function")
@@ -265,6 +290,15 @@ class Programs(hooks_support.TestCase):
         source = self.hooked(self.build("entries.c", "-static")).sources()["functions"]
         self.assertEqual(source["state"], "unavailable")
         self.assertIn("linked dynamically", source["detail"])
+
+    def test_code_without_function_bounds_is_warned_of(self):
+        bare = "-fno-asynchronous-unwind-tables"
+        for flags, warned in ((["-s", bare], True), (["-s", bare, "-Wl,--export-dynamic-symbol=tiny"], True),
+                              (["-s"], False), ([bare], False)):
+            with self.subTest(flags=flags):
+                source = self.hooked(self.build("game.c", "-O2", *flags, *SDK), "flood", 5).sources()["functions"]
+                self.assertEqual("game has no known function bounds" in source["detail"], warned)
+                self.assertNotIn("GLOB", source["detail"])
 
     def test_a_module_with_a_managed_runtime_is_only_counted(self):
         capture = self.hooked(self.build("game.c", "-O2", "-Dnap=mono_jit_init", *SDK), "flood", 5)

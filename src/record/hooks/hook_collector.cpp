@@ -171,6 +171,7 @@ void HookCollector::refuse_ring(int fd) {
 
 void HookCollector::check_processes(int64_t time_ns) {
   next_check_ns_ = time_ns + kCheckIntervalNs;
+  for (const std::string& warning : server_->take_warnings()) warn(warning);
   for (Process& process : processes_) {
     process.ended = process.ended || !is_running(process.shared.pid);
     images_[process.image].used_ns = time_ns;
@@ -289,6 +290,8 @@ void HookCollector::finish(int64_t time_ns, const TickScale& scale,
   }
   socket_.close();
   waiting_.clear();
+  server_->stop();
+  for (const std::string& warning : server_->take_warnings()) warn(warning);
   server_.reset();
   for (Process& process : processes_) release(process);
   processes_.clear();

@@ -17,12 +17,13 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
+bool matches_module(const std::string& glob, const ModuleNames& names) {
+  if (glob.find('/') != std::string::npos) return matches_glob(glob, names.path);
+  return matches_glob(glob, file_name_of(names.path)) || matches_glob(glob, names.loaded_as);
+}
+
 bool matches_module(const std::vector<std::string>& globs, const ModuleNames& names) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) {
-    return glob.find('/') != std::string::npos ? matches_glob(glob, names.path)
-                                               : matches_glob(glob, file_name_of(names.path)) ||
-                                                     matches_glob(glob, names.loaded_as);
-  });
+  return std::ranges::any_of(globs, [&](const auto& glob) { return matches_module(glob, names); });
 }
 
 // Names are worked out only if a glob needs them, which saves a large program a tenth of a second.
@@ -30,14 +31,15 @@ class FunctionMatcher {
  public:
   FunctionMatcher(const HookedModule& module, size_t index) : module_(module), index_(index) {}
 
+  bool operator()(const std::string& glob) {
+    if (glob == "*") return true;
+    if (name_.empty()) name_ = module_.name_of(index_).function;
+    const std::string_view whole = std::string_view(name_).substr(0, name_.rfind(" ["));
+    return matches_glob(glob, name_) || matches_glob(glob, whole) ||
+           glob == module_.functions[index_].symbol;
+  }
   bool operator()(const std::vector<std::string>& globs) {
-    return std::ranges::any_of(globs, [this](const std::string& glob) {
-      if (glob == "*") return true;
-      if (name_.empty()) name_ = module_.name_of(index_).function;
-      const std::string_view whole = std::string_view(name_).substr(0, name_.rfind(" ["));
-      return matches_glob(glob, name_) || matches_glob(glob, whole) ||
-             glob == module_.functions[index_].symbol;
-    });
+    return std::ranges::any_of(globs, std::ref(*this));
   }
 
  private:
@@ -56,10 +58,9 @@ bool holds_managed_runtime(const std::vector<patch::Function>& functions) {
 
 // `module_timing` is for all functions of the module.
 HookedModule::Choice choose_function(const HookOptions& options, Timing module_timing,
-                                     const patch::Function& function, FunctionMatcher matches) {
+                                     const patch::Function& function, FunctionMatcher& matches) {
   HookedModule::Choice choice{.is_root = options.roots.empty() || matches(options.roots)};
-  const bool is_named_root =
-      choice.is_root && std::ranges::count(options.roots, "*") == 0 && !options.roots.empty();
+  const bool is_named_root = choice.is_root && options.names_roots();
   if (matches(options.excluded_functions)) {
     choice.left_out = Unhooked::kExcluded;
   } else if (!options.functions.empty() && !matches(options.functions) && !is_named_root) {
@@ -69,9 +70,9 @@ HookedModule::Choice choose_function(const HookOptions& options, Timing module_t
     choice.timing = module_timing;
   } else if (function.needs_return_address) {
     choice.timing = Timing::kNeedsReturnAddress;
-  } else if (matches(options.counted_functions)) {
+  } else if (!is_named_root && matches(options.counted_functions)) {
     choice.timing = Timing::kAsked;
-  } else if (options.count_tiny && function.is_tiny) {
+  } else if (!is_named_root && options.count_tiny && function.is_tiny) {
     choice.timing = Timing::kTiny;
   }
   return choice;
@@ -144,6 +145,12 @@ ModuleHooks choose_module(const HookOptions& options, const ModuleNames& names) 
              : ModuleHooks::kNotChosen;
 }
 
+void strike_matched_globs(const ModuleNames& names, HookOptions& unmatched) {
+  for (auto* globs : {&unmatched.modules, &unmatched.excluded_modules}) {
+    std::erase_if(*globs, [&](const std::string& glob) { return matches_module(glob, names); });
+  }
+}
+
 ModuleHooks check_module(const binary::ElfImage& image) {
   if (image.section(".go.buildinfo") || image.section(".gopclntab")) {
     return ModuleHooks::kWalksItsStack;
@@ -152,15 +159,20 @@ ModuleHooks check_module(const binary::ElfImage& image) {
 }
 
 void plan_module(const HookOptions& options, const binary::SymbolSearch& search, bool may_time,
-                 HookedModule& module) {
+                 HookedModule& module, HookOptions& unmatched) {
   module.functions = patch::list_functions(*module.image, search);
   const patch::Targets targets = patch::scan_code(*module.image, module.functions);
   Timing timing = may_time ? Timing::kTimed : Timing::kForeignUnwinder;
   if (holds_managed_runtime(module.functions)) timing = Timing::kManagedRuntime;
   std::vector<std::optional<uint32_t>> codes(module.functions.size());
   for (uint32_t i = 0; i < codes.size(); ++i) {
-    const HookedModule::Choice& choice = module.choices.emplace_back(
-        choose_function(options, timing, module.functions[i], {module, i}));
+    FunctionMatcher matches(module, i);
+    for (auto* globs : {&unmatched.functions, &unmatched.roots, &unmatched.excluded_functions,
+                        &unmatched.counted_functions}) {
+      std::erase_if(*globs, std::ref(matches));
+    }
+    const HookedModule::Choice& choice =
+        module.choices.emplace_back(choose_function(options, timing, module.functions[i], matches));
     if (choice.left_out && !choice.is_hidden) continue;
     codes[i] =
         (module.first_id + i) | (choice.timing != Timing::kTimed ? wire::hooks::kCountOnly : 0);

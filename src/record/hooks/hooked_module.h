@@ -41,10 +41,12 @@ struct ModuleNames {
 
 // Gives kHooked, or why not.
 capture::ModuleHooks choose_module(const HookOptions& options, const ModuleNames& names);
+void strike_matched_globs(const ModuleNames& names, HookOptions& unmatched);
 capture::ModuleHooks check_module(const binary::ElfImage& image);
 
-// Fills in all that follows `image`. Without `may_time` every function is only counted.
+// Fills in all that follows `image`. Without `may_time` every function is only counted. Globs
+// that match a function are struck from `unmatched`.
 void plan_module(const HookOptions& options, const binary::SymbolSearch& search, bool may_time,
-                 HookedModule& module);
+                 HookedModule& module, HookOptions& unmatched);
 
 }  // namespace framelens::record

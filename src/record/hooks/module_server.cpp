@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "capture/rows.h"
 #include "record/hooks/messages.h"
+#include "record/hooks/plan_warnings.h"
 #include "record/mapped_image.h"
 
 namespace framelens::record {
@@ -78,19 +79,33 @@ bool covers(const Plan& plan, const std::vector<Patch>& patches) {
 ModuleServer::ModuleServer(HookOptions options, binary::SymbolSearch search,
                            capture::Writer& writer, FunctionCatalog& catalog, DetourMap& detours)
     : options_(std::move(options)),
+      unmatched_(options_),
       search_(std::move(search)),
       batch_(writer),
       catalog_(catalog),
       detours_(detours),
       thread_([this] { run(); }) {}
 
-ModuleServer::~ModuleServer() {
+void ModuleServer::stop() {
+  if (!thread_.joinable()) return;
   {
     const std::lock_guard lock(mutex_);
     finishing_ = true;
   }
   changed_.notify_one();
   thread_.join();
+  queue_.clear();
+  if (rows_ > 0) warn(unmatched_glob_warnings(unmatched_));
+}
+
+void ModuleServer::warn(const std::vector<std::string>& warnings) {
+  const std::lock_guard lock(mutex_);
+  warnings_.insert(warnings_.end(), warnings.begin(), warnings.end());
+}
+
+std::vector<std::string> ModuleServer::take_warnings() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(warnings_, {});
 }
 
 void ModuleServer::add(Job job) {
@@ -145,11 +160,12 @@ std::shared_ptr<const HookedModule> ModuleServer::find_plan(
   std::string& folder = game_folders_[request.image];
   if (request.is_executable != 0) folder = path.substr(0, path.rfind('/') + 1);
 
-  ModuleHooks state =
-      choose_module(options_, {.path = path,
-                               .loaded_as = loaded_as,
-                               .is_games_own = folder.size() > 1 && path.starts_with(folder),
-                               .is_executable = request.is_executable != 0});
+  const ModuleNames names{.path = path,
+                          .loaded_as = loaded_as,
+                          .is_games_own = folder.size() > 1 && path.starts_with(folder),
+                          .is_executable = request.is_executable != 0};
+  strike_matched_globs(names, unmatched_);
+  ModuleHooks state = choose_module(options_, names);
   std::shared_ptr<const binary::ElfImage> image;
   if (state == ModuleHooks::kHooked) {
     image = open_mapped_image(job.connection.pid, *mapping, {});
@@ -173,11 +189,12 @@ std::shared_ptr<const HookedModule> ModuleServer::make_plan(
   const int64_t start_ns = now_ns();
   const auto module = std::make_shared<HookedModule>(
       HookedModule{.row_id = ++rows_, .first_id = next_id_, .image = std::move(image)});
-  plan_module(options_, search_, may_time, *module);
+  plan_module(options_, search_, may_time, *module, unmatched_);
   if (!module->image->unchanged()) {
     leave_alone(module->image->path(), ModuleHooks::kCodeDiffers);
     return nullptr;
   }
+  warn(plan_warnings(options_, *module));
   next_id_ += static_cast<uint32_t>(module->functions.size());
 
   capture::HookModuleRow row{module->row_id, module->image->path(), module->image->build_id(),

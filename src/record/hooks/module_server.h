@@ -24,10 +24,13 @@ class ModuleServer {
 
   ModuleServer(HookOptions options, binary::SymbolSearch search, capture::Writer& writer,
                FunctionCatalog& catalog, DetourMap& detours);
-  // Games that still wait go on without hooks.
-  ~ModuleServer();
+  ~ModuleServer() { stop(); }
 
   void add(Job job);
+  // Games that still wait go on without hooks.
+  void stop();
+  // Those since the last call. After stop(), also those of globs that never matched.
+  std::vector<std::string> take_warnings();
 
  private:
   void run();
@@ -38,10 +41,12 @@ class ModuleServer {
                                                 bool may_time);
   std::optional<wire::hooks::Outcome> install(const Job& job, const HookedModule& module,
                                               const std::vector<MemoryMapping>& mappings);
+  void warn(const std::vector<std::string>& warnings);
   void leave_alone(const std::string& path, capture::ModuleHooks reason);
 
   // The thread's own.
   HookOptions options_;
+  HookOptions unmatched_;
   binary::SymbolSearch search_;
   capture::Batch batch_;
   FunctionCatalog& catalog_;
@@ -55,6 +60,7 @@ class ModuleServer {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<Job> queue_;
+  std::vector<std::string> warnings_;
   bool finishing_ = false;
   std::thread thread_;
 };

@@ -1,6 +1,7 @@
 // What the user can choose about function hooks. The lists hold globs.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,7 @@ namespace framelens::record {
 
 struct HookOptions {
   bool wanted() const { return !functions.empty() || !roots.empty(); }
+  bool names_roots() const { return !roots.empty() && std::ranges::count(roots, "*") == 0; }
   bool operator==(const HookOptions&) const = default;
 
   std::vector<std::string> functions;  // To hook; all, if only `roots` is given.
