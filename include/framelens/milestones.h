@@ -38,10 +38,11 @@ typedef FramelensFunction (*FramelensGlLoader)(const char* name);
 
 /* How a set tells the time. */
 #define FRAMELENS_METHOD_AUTOMATIC 0u  /* Timestamps if the device has them, otherwise polled. */
-#define FRAMELENS_METHOD_TIMESTAMPS 1u /* The CPU never waits for the GPU. */
+#define FRAMELENS_METHOD_TIMESTAMPS 1u /* The CPU does not wait, unless isolated in OpenGL. */
 #define FRAMELENS_METHOD_POLLED 2u     /* The CPU watches empty occlusion queries finish. */
 
-/* Work after a milestone starts only when all before it has finished. Polled sets always do so. */
+/* Work after a milestone starts only when all before it has finished. In Vulkan that takes a
+ * barrier, which polled sets always have. In OpenGL each marker waits in glFinish, however long. */
 #define FRAMELENS_OPTION_ISOLATED 1u
 
 /* Zero it, and set `size`. A field that stays zero has its default. */

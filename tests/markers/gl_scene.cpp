@@ -150,6 +150,9 @@ class GlScene final : public Scene {
       GLuint result = 0;
       glGetQueryObjectuiv(query_, GL_QUERY_RESULT, &result);
       print(result);
+    } else if (command == "print-gpu-is-idle") {
+      GLsync fence = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+      print(glClientWaitSync(fence, GL_SYNC_FLUSH_COMMANDS_BIT, 20'000'000) != GL_TIMEOUT_EXPIRED);
     } else if (command == "make-error") {
       glEnable(0);
     } else if (command == "print-error") {

@@ -4,8 +4,8 @@ import os
 
 import support
 from markers_support import (FINISH, ISOLATED, METHODS, MS, POLLED, SCISSOR, SCISSOR_PIXELS,
-                             SEEN_LATE, TIMESTAMPS, SharedTests, counted, create, frame, render,
-                             work)
+                             SEEN_LATE, SOFTWARE, TIMESTAMPS, SharedTests, counted, create, frame,
+                             render, work)
 
 ANY_SAMPLES_PASSED = 0x8C2F
 INVALID_ENUM, INVALID_OPERATION = 0x500, 0x502
@@ -13,6 +13,7 @@ INVALID_ENUM, INVALID_OPERATION = 0x500, 0x502
 
 class GlMarkers(SharedTests, support.TestCase):
     api = "core"
+    polled_doubts = SOFTWARE
 
     def environment(self, **extra):
         return {**os.environ, "LIBGL_ALWAYS_SOFTWARE": "1", **extra}
@@ -25,6 +26,17 @@ class GlMarkers(SharedTests, support.TestCase):
                            if row["latency_ns"] is not None] for first in (0, 1))
             self.assertGreater(max(busy), 10 * MS)
             self.assertLess(min(idle, default=0), max(busy) / 2)
+
+    def test_only_an_isolated_marker_waits_for_the_work_before_it(self):
+        script = ["begin", work("slow", 4000), "do print-gpu-is-idle", FINISH]
+        for method in METHODS:
+            env = self.environment(LP_NUM_THREADS="1")
+            played = self.play(create(method, ISOLATED), [script] * 3, env=env)
+            self.assertEqual(played.echoes, [1] * 3)
+            self.assertIn(0, played.column("doubts"))
+            played = self.play(create(method), [script] * 3, env=env)
+            self.assertIn(0, played.echoes)
+            self.assertEqual([doubts & SOFTWARE for doubts in played.column("doubts")], [SOFTWARE] * 3)
 
     def test_a_bracket_finds_the_number_of_samples(self):
         played = self.play(create(), frame(counted("msaa", 0, "msaa"), counted("plain", 0)))
@@ -61,7 +73,7 @@ class GlMarkers(SharedTests, support.TestCase):
     def test_a_polled_marker_in_the_games_query_has_an_upper_bound(self):
         played = self.play(create(POLLED), frame("do begin-query", "mark outside within",
                                                  "do end-query", work("after", 1000)))
-        self.assertEqual(played.column("doubts"), [SEEN_LATE] * 2)
+        self.assertEqual(played.column("doubts"), [SEEN_LATE | SOFTWARE] * 2)
         self.assertEqual(played.rows[1]["since_previous_ns"], 0)
 
     def test_a_query_of_the_games_in_a_bracket_spoils_the_count(self):

@@ -59,6 +59,8 @@ class Played:
 class SharedTests:
     """Mixed into a TestCase that has `api`, and `environment()` for the game."""
 
+    polled_doubts = 0  # Of a polled set that was not asked to isolate.
+
     def play(self, *script, api=None, env=None):
         done = run(GAME, api or self.api, input=lines_of(script), env=env or self.environment())
         self.assertNotIn("Validation", done.stdout + done.stderr)
@@ -80,7 +82,7 @@ class SharedTests:
         # With the GPU a little behind, the game is already polling when the frame starts.
         lead_in = render(f"draw 256 256 {rounds}")
         passes = [work("short", rounds), work("long", 3 * rounds), work("last", rounds)]
-        played = self.play(create(POLLED), create(TIMESTAMPS, ISOLATED),
+        played = self.play(create(POLLED, ISOLATED), create(TIMESTAMPS, ISOLATED),
                            [lead_in, frame(passes)] * (frames + 1))
         self.assert_problems(played)
         pairs = list(zip(*([row for row in played.rows if row["method"] == method]
@@ -219,7 +221,7 @@ class SharedTests:
         played, capture = self.play_recorded(create(POLLED), "do hold", "begin", work("sky", 1),
                                              "end", "submit", "do release", "idle", "sleep 30",
                                              "collect")
-        self.assertEqual(played.column("doubts", "latency_ns"), [(SEEN_LATE, None)])
+        self.assertEqual(played.column("doubts", "latency_ns"), [(SEEN_LATE | self.polled_doubts, None)])
         report = capture.report("milestones")
         self.assertIs(report["rows"][0]["reliable"], False)
         self.assertIn("before the game looked", " ".join(report["notes"]))

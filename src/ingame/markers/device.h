@@ -1,4 +1,5 @@
-// What markers need of a graphics API. No function here waits for the GPU.
+// What markers need of a graphics API. Only `place` may wait for the GPU, and only in an isolated
+// OpenGL set.
 #pragma once
 
 #include <framelens/milestones.h>
@@ -26,11 +27,12 @@ struct Settings {
 };
 
 struct Description {
-  // Settles the method, once `valid_bits` is known. Polling cannot help serialising the work.
+  // Settles the method, once `valid_bits` is known. Polling in Vulkan needs the barriers that
+  // isolate. In OpenGL only a wait does that, which the game must ask for.
   Problem choose_method(const Settings& settings, bool has_occlusion_queries) {
     polled = settings.method == FRAMELENS_METHOD_POLLED ||
              (settings.method == FRAMELENS_METHOD_AUTOMATIC && valid_bits == 0);
-    isolated = polled || settings.isolated;
+    isolated = settings.isolated || (polled && api == wire::GpuApi::kVulkan);
     if (polled) return has_occlusion_queries ? Problem::kNone : Problem::kNoOcclusionQueries;
     return valid_bits != 0 ? Problem::kNone : Problem::kNoTimestamps;
   }

@@ -109,7 +109,8 @@ Problem GlContext::load(FramelensGlLoader loader, const Settings& settings,
                         Description& description) {
   Inquiry context{loader, *this};
   if (loader == nullptr || !context.find(context.get_string, "glGetString") ||
-      !context.find(GetIntegerv, "glGetIntegerv") || !context.find(Flush, "glFlush")) {
+      !context.find(GetIntegerv, "glGetIntegerv") || !context.find(Flush, "glFlush") ||
+      !context.find(Finish, "glFinish")) {
     return Problem::kMissingFunction;
   }
   const std::string_view version = text_at(context.get_string(GL_VERSION));

@@ -19,6 +19,7 @@ struct GlContext {
 
   PFNGLGETINTEGERVPROC GetIntegerv = nullptr;
   PFNGLFLUSHPROC Flush = nullptr;
+  PFNGLFINISHPROC Finish = nullptr;
   PFNGLGENQUERIESPROC GenQueries = nullptr;
   PFNGLDELETEQUERIESPROC DeleteQueries = nullptr;
   PFNGLBEGINQUERYPROC BeginQuery = nullptr;

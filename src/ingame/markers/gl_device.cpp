@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ingame/markers/gl_context.h"
+#include "ingame/runtime/clock.h"
 
 namespace framelens::markers {
 namespace {
@@ -55,7 +56,13 @@ class GlDevice final : public Device {
       gl_.EndQuery(gl_.occlusion_targets[0]);
       marker.placed = true;
     }
-    if (description_.isolated) gl_.Flush();
+    if (description_.isolated) {
+      gl_.Finish();
+      // The wait has watched it, as a poll would have.
+      if (description_.polled && marker.placed) marker.earliest_ns = runtime::monotonic_ns();
+    } else if (description_.polled) {
+      gl_.Flush();
+    }
     return marker.placed ? Problem::kNone : Problem::kGamesQuery;
   }
 
