@@ -37,6 +37,14 @@ class Failure(support.TestCase):
     def assert_nothing_stored(self):
         self.assertEqual(list(self.folder.glob("cache/framelens/*")), [])
 
+    def test_milestones_on_zink_have_their_opengl_timestamps_tested(self):
+        self.replace_program('printf "error\\t$1 without the layer: $FRAMELENS_NO_VULKAN\\n"')
+        run(*self.command(support.program("markers_game"), "core"),
+            input="create 24 1 0 0 0 0 0\nbegin\nmark outside x\nend\nidle\ncollect\n",
+            env={**self.environment, "MESA_LOADER_DRIVER_OVERRIDE": "zink", "GALLIUM_DRIVER": "zink",
+                 "LIBGL_ALWAYS_SOFTWARE": "1"})
+        self.assertIn("opengl without the layer: 1", self.remarks())
+
     def test_a_crash_keeps_the_games_exit_status(self):
         self.replace_program("kill -SEGV $$")
         run(*self.command("sh", "-c", '"$@"; exit 7', "sh", *GAME), status=7, env=self.environment)
