@@ -13,10 +13,16 @@ namespace {
 
 // Whatever is busy for this share of the time sets the pace.
 constexpr double kSaturated = 0.85;
+// Up to this share of the submits may lack a time, and of the time may be in doubt, unremarked.
+constexpr double kNegligible = 0.03;
 
 // All are shares of the frames' time.
 struct Load {
+  bool gpu_may_be_busier() const { return lacks_gpu_times || gpu_or_idle > kNegligible; }
+
   std::optional<double> gpu;
+  double gpu_or_idle = 0;  // Besides that, in submits that may be mostly a wait for the game.
+  bool lacks_gpu_times = false;
   GpuDoubts gpu_doubts;
   double frame_thread = 0;  // Running, or ready to.
   double frame_thread_ready = 0;
@@ -34,18 +40,39 @@ uint32_t usual_thread(const Query& query, const FrameStats& stats) {
       ->first;
 }
 
+// Returns when the GPU is known to have worked for the process.
+std::vector<model::TimeRange> measure_gpu(const model::Capture& capture, model::TimeRange range,
+                                          uint32_t pid, Load& load) {
+  std::vector<model::TimeRange> busy;
+  std::vector<model::TimeRange> busy_or_idle;
+  double submits = 0;
+  double missing = 0;
+  for (const model::GpuSubmit& submit : capture.gpu.submits) {
+    if (capture.threads[submit.thread].pid != pid || !capture.gpu.queues[submit.queue].timed) {
+      continue;
+    }
+    if (submit.time_ns >= range.start_ns && submit.time_ns < range.end_ns) {
+      ++submits;
+      if (!submit.on_gpu) ++missing;
+    }
+    if (!submit.on_gpu) continue;
+    busy_or_idle.push_back(submit.on_gpu->clipped_to(range));
+    if (submit.trust == model::Trust::kMayBeIdle) continue;
+    busy.push_back(busy_or_idle.back());
+    load.gpu_doubts.add(submit.trust);
+  }
+  if (busy_or_idle.empty()) return {};
+  load.gpu = share_of(model::covered_ns(busy), range.duration_ns());
+  load.gpu_or_idle = share_of(model::covered_ns(busy_or_idle), range.duration_ns()) - *load.gpu;
+  load.lacks_gpu_times = missing > kNegligible * submits;
+  return busy;
+}
+
 Load measure(const model::Capture& capture, model::TimeRange range, uint32_t frame_thread) {
   const uint32_t pid = capture.threads[frame_thread].pid;
   const auto share = [&](int64_t time_ns) { return share_of(time_ns, range.duration_ns()); };
   Load load;
-  std::vector<model::TimeRange> gpu;
-  for (const model::GpuSubmit& submit : capture.gpu.submits) {
-    if (submit.on_gpu && capture.threads[submit.thread].pid == pid) {
-      gpu.push_back(submit.on_gpu->clipped_to(range));
-      load.gpu_doubts.add(submit.trust);
-    }
-  }
-  if (!gpu.empty()) load.gpu = share(model::covered_ns(gpu));
+  std::vector<model::TimeRange> gpu = measure_gpu(capture, range, pid, load);
 
   std::vector<model::TimeRange> cpu;
   for (uint32_t index = 0; index < capture.threads.size(); ++index) {
@@ -66,10 +93,19 @@ Load measure(const model::Capture& capture, model::TimeRange range, uint32_t fra
 
 std::string percent(double share) { return fmt::format("{:.0f}%", share * 100); }
 
+std::string gpu_percent(const Load& load) {
+  const double least = load.gpu.value_or(0);
+  if (load.lacks_gpu_times) return "at least " + percent(least);
+  if (!load.gpu_may_be_busier()) return percent(least);
+  return fmt::format("{} to {}", percent(least), percent(least + load.gpu_or_idle));
+}
+
 std::string verdict(const model::Capture& capture, const Load& load) {
   const double gpu = load.gpu.value_or(0);
   if (gpu >= kSaturated) return "GPU-bound";
   if (!has_switches(capture)) {
+    if (load.gpu_may_be_busier())
+      return "unknown, with incomplete GPU times and no context switches";
     return load.gpu ? "CPU-bound or waiting (context switches would tell which)"
                     : "unknown, with neither GPU times nor context switches";
   }
@@ -82,6 +118,9 @@ std::string verdict(const model::Capture& capture, const Load& load) {
     return fmt::format("CPU-bound on {}", thread_label(capture.threads[load.busiest_thread]));
   }
   if (load.any_thread >= kSaturated) return "CPU-bound, across threads";
+  if (load.gpu_may_be_busier()) {
+    return "waiting (vsync, a frame limiter, I/O or GPU work whose time is not known)";
+  }
   return load.gpu ? "neither CPU- nor GPU-bound, but waiting (vsync, the display server, a limiter "
                     "or I/O)"
                   : "waiting (vsync, a frame limiter, I/O or unrecorded GPU work)";
@@ -94,7 +133,7 @@ std::string describe_bottleneck(const Query& query, const FrameStats& stats) {
   const Load load = measure(capture, stats.time, usual_thread(query, stats));
   std::vector<std::string> evidence;
   if (load.gpu) {
-    evidence.push_back(fmt::format("GPU busy {}{}", percent(*load.gpu),
+    evidence.push_back(fmt::format("GPU busy {}{}", gpu_percent(load),
                                    load.gpu_doubts.reliable() == false ? " (unreliable)" : ""));
   }
   if (has_switches(capture)) {

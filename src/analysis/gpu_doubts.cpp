@@ -14,7 +14,7 @@ struct Doubt {
   std::string_view sentence;
 };
 
-constexpr std::array<Doubt, 6> kDoubts{{
+constexpr std::array<Doubt, 9> kDoubts{{
     {Trust::kUntested, "",
      "some times are the driver's own, unchecked, since this capture has no self-test for them: "
      "run 'framelens doctor', and record again"},
@@ -22,19 +22,34 @@ constexpr std::array<Doubt, 6> kDoubts{{
      "unreliable: a software driver defers its rendering, so time may be charged to a neighbouring "
      "pass or dispatch; counts are exact. Run 'framelens doctor', and record again with --gpu "
      "isolated"},
+    {Trust::kUntestedIsolated, "a software driver's times are unchecked; see doctor",
+     "unreliable: a software driver defers its rendering, and this capture has no self-test to "
+     "show "
+     "that isolating the work cures that; counts are exact. Run 'framelens doctor', and record "
+     "again"},
     {Trust::kNeedsIsolation, "the driver blurs times between passes; use --gpu isolated",
      "unreliable: the self-test found that this driver charges time to neighbouring work; counts "
      "are not affected. Record with --gpu isolated, which it times truthfully"},
+    {Trust::kIsolationUntested, "the driver failed its timestamp self-test; run doctor again",
+     "unreliable: this driver failed the self-test of these timestamps, and the test of whether "
+     "isolating the work helps has no result yet. Run 'framelens doctor' again on a quiet machine, "
+     "and record again"},
     {Trust::kNotBetweenDraws, "times inside a pass mean nothing on this driver; use counts",
      "unreliable: the self-test found that this driver's timestamps inside a pass mean nothing, in "
      "any mode. Go by pixels and other counts there, or give the work a pass of its own"},
     {Trust::kFailed, "the driver failed its timestamp self-test; see doctor",
-     "unreliable: this driver failed the self-test of these timestamps, and --gpu isolated is not "
-     "known to help. Go by counts and frame times, or try another driver; 'framelens doctor' has "
+     "unreliable: this driver failed the self-test of these timestamps, even with the work "
+     "isolated. Go by counts and frame times, or try another driver; 'framelens doctor' has "
      "the details"},
     {Trust::kSeenLate, "some milestones were polled too late; use timestamps",
      "unreliable: the GPU had passed some polled milestones long before the game looked. Poll more "
      "often, or use the timestamp back end"},
+    {Trust::kMayBeIdle, "some GPU times may be mostly a wait for the game's next command",
+     "unreliable: in some OpenGL spans the GPU may mostly have waited for the game's next command, "
+     "so "
+     "their times are upper bounds; counts are exact. Look at the CPU's zones and samples there, "
+     "or "
+     "move the game's sleeps and other work to after the swap"},
 }};
 
 }  // namespace

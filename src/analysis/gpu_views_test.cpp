@@ -123,6 +123,32 @@ TEST_F(GpuViews, UntruthfulSubmitsReachTheFramesAndTheVerdict) {
   EXPECT_THAT(summary, HasSubstr("failed its timestamp self-test"));
 }
 
+TEST_F(GpuViews, AnOpenIsolatedCheckAsksForTheDoctor) {
+  driver(false);
+  tested(false, {kPasses});
+  submit({kPass});
+  EXPECT_THAT(column("gpu", "reliable"), ElementsAre(true, false));
+  EXPECT_THAT(notes("gpu"), HasSubstr("Run 'framelens doctor' again"));
+  EXPECT_THAT(notes("gpu"), Not(HasSubstr("another driver")));
+}
+
+TEST_F(GpuViews, IsolatedWorkIsNotToldToIsolate) {
+  driver(true, true);
+  submit({kPass});
+  EXPECT_THAT(column("gpu", "reliable"), ElementsAre(kUnknown, false));
+  EXPECT_THAT(notes("gpu"), Not(HasSubstr("with --gpu isolated")));
+}
+
+TEST_F(GpuViews, SubmitsWithoutATimeAreNotAnIdleGpu) {
+  driver(false);
+  for (int frame = 0; frame < 3; ++frame) submit({});
+  file.add(GpuSubmitRow{2600, kPid, kPid, 0, 99});
+  std::string summary;
+  for (const Cell& text : column("summary", "text")) summary += std::get<std::string>(text.value);
+  EXPECT_THAT(summary, HasSubstr("unknown, with incomplete GPU times"));
+  EXPECT_THAT(summary, HasSubstr("GPU busy at least 50%"));
+}
+
 TEST_F(GpuViews, OneUnknownMakesASumUnknown) {
   submit({{.kind = GpuKind::kPass, .name = "a", .pixels = 1 + 5, .draws = 1 + 2},
           {.kind = GpuKind::kPass, .name = "a", .draws = 1 + 0},

@@ -28,6 +28,7 @@ namespace gpu_flag {
 inline constexpr uint32_t kUntimed = 1;
 inline constexpr uint32_t kInsidePass = 2;
 inline constexpr uint32_t kContinued = 4;
+inline constexpr uint32_t kMayBeIdle = 8;
 }  // namespace gpu_flag
 
 namespace milestone_flag {

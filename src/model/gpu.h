@@ -16,11 +16,14 @@ namespace framelens::model {
 enum class Trust : uint8_t {
   kTested,
   kUntested,
-  kUntestedSoftware,  // Software drivers are known to defer their work.
-  kNeedsIsolation,    // The driver failed its self-test, but passes it with --gpu isolated.
-  kNotBetweenDraws,   // It failed for timestamps inside a pass.
+  kUntestedSoftware,   // Software drivers are known to defer their work.
+  kUntestedIsolated,   // The same, though the work was isolated.
+  kNeedsIsolation,     // The driver failed its self-test, but passes it with --gpu isolated.
+  kIsolationUntested,  // It failed, and the test with --gpu isolated is still open.
+  kNotBetweenDraws,    // It failed for timestamps inside a pass.
   kFailed,
   kSeenLate,  // A polled milestone.
+  kMayBeIdle,
 };
 
 // Of one driver, in one mode, by GpuCheck. Nothing where it was not tested.

@@ -18,13 +18,15 @@ Checks with_result(const SelfTest& test, bool result) {
 Trust judge(Checks needed, const GpuQueue& queue) {
   const Checks failed = needed & with_result(queue.test, false);
   if (failed.any()) {
-    const Checks past_remedy = failed & ~with_result(queue.isolated_test, true);
-    if (past_remedy.none()) return Trust::kNeedsIsolation;
+    if ((failed & ~with_result(queue.isolated_test, true)).none()) return Trust::kNeedsIsolation;
+    const Checks past_remedy = failed & with_result(queue.isolated_test, false);
+    if (past_remedy.none()) return Trust::kIsolationUntested;
     return past_remedy == only(GpuCheck::kDraws) ? Trust::kNotBetweenDraws : Trust::kFailed;
   }
   if ((needed & ~with_result(queue.test, true)).none()) return Trust::kTested;
   const bool whole_submit = needed == only(GpuCheck::kSubmits);
-  return queue.software && !whole_submit ? Trust::kUntestedSoftware : Trust::kUntested;
+  if (!queue.software || whole_submit) return Trust::kUntested;
+  return queue.isolated ? Trust::kUntestedIsolated : Trust::kUntestedSoftware;
 }
 
 }  // namespace
@@ -41,6 +43,7 @@ void WorkKinds::add(GpuKind kind) {
 
 // Time can move to a span from any neighbour, so every kind of work in its submit must be truthful.
 Trust trust_of(const GpuSpan& span, WorkKinds in_submit, const GpuQueue& queue) {
+  if (span.has(capture::gpu_flag::kMayBeIdle)) return Trust::kMayBeIdle;
   if (span.kind == GpuKind::kSubmit) return judge(only(GpuCheck::kSubmits), queue);
   Checks needed = in_submit.checks.any() ? in_submit.checks : only(GpuCheck::kSubmits);
   if (needed.count() > 1) needed |= only(GpuCheck::kMixed);

@@ -70,6 +70,7 @@ struct GpuWork : Record<Kind::kGpuWork, Source::kGpu, Priority::kBulk> {
   static constexpr uint32_t kUntimed = 1;     // It ran at about `start_ns`, for an unknown time.
   static constexpr uint32_t kInsidePass = 2;  // One of its timestamps was taken between draws.
   static constexpr uint32_t kContinued = 4;   // A further piece of a label from an earlier submit.
+  static constexpr uint32_t kMayBeIdle = 8;  // The GPU may have spent most of it awaiting the game.
 
   uint64_t& count(GpuCount which) { return counts[static_cast<size_t>(which)]; }
 

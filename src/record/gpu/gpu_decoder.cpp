@@ -18,6 +18,7 @@ constexpr bool same(A a, B b) {
 static_assert(same(wire::GpuKind::kLabel, capture::GpuKind::kLabel) &&
               same(wire::GpuApi::kZink, capture::GpuApi::kZink) &&
               same(wire::GpuWork::kContinued, capture::gpu_flag::kContinued) &&
+              same(wire::GpuWork::kMayBeIdle, capture::gpu_flag::kMayBeIdle) &&
               same(wire::GpuMilestone::kUntimed, capture::milestone_flag::kUntimed) &&
               wire::kGpuCounts == capture::kGpuCounts &&
               wire::kLabelSeparator == capture::kLabelSeparator);
