@@ -2,7 +2,9 @@
 pkg_check_modules(gl REQUIRED IMPORTED_TARGET gl egl x11)
 
 add_executable(gl_workloads stage.cpp workloads.cpp bystanding.cpp)
-target_link_libraries(gl_workloads PRIVATE PkgConfig::gl Threads::Threads)
+target_link_libraries(gl_workloads PRIVATE PkgConfig::gl Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(gl_workloads PRIVATE LINKER:--export-dynamic-symbol=wait_for_the_render_thread)
+add_library(gl_waiter MODULE waiter.c)
 
 # One small game, which gets at OpenGL in each of the ways that real ones do.
 function(framelens_gl_way name)
@@ -31,12 +33,22 @@ target_compile_definitions(gl_after_prober PRIVATE PROBE=probe_from_last_library
 add_executable(gl_lookups lookups.c)
 target_link_libraries(gl_lookups PRIVATE gl_prober gl_after_prober ${CMAKE_DL_LIBS})
 
+add_library(gl_variables SHARED variables.c)
+foreach(how linked opened)
+  add_executable(gl_variables_${how} variables.c)
+  target_compile_definitions(gl_variables_${how} PRIVATE MAIN)
+endforeach()
+target_compile_definitions(gl_variables_linked PRIVATE LINKED)
+target_link_libraries(gl_variables_linked PRIVATE gl_variables)
+target_link_libraries(gl_variables_opened PRIVATE ${CMAKE_DL_LIBS})
+
 add_executable(gl_exits_32 exits_32.c)
 target_compile_options(gl_exits_32 PRIVATE -m32 -fPIE)
 target_link_options(gl_exits_32 PRIVATE -m32 -nostdlib -pie LINKER:--entry=start)
 
 set(programs gl_workloads gl_unlinked gl_linked gl_linked_glvnd gl_linked_es gl_linked_asan gl_plugin
-  gl_overlay gl_prober gl_after_prober gl_lookups gl_exits_32)
+  gl_overlay gl_prober gl_after_prober gl_lookups gl_exits_32 gl_waiter gl_variables
+  gl_variables_linked gl_variables_opened)
 set_target_properties(${programs} PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)

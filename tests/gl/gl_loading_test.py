@@ -10,6 +10,7 @@ from gl_support import QUICK, environment, totals
 from support import FRAMELENS, program, run
 
 LIBRARIES = support.BUILD / "lib/framelens"
+PRELOAD = f"{LIBRARIES.resolve()}/libframelens_gl-${{PLATFORM}}.so"
 OVERLAY = str(program("libgl_overlay.so"))
 FRAMES = 5  # Of ways.c, each time that it loads OpenGL.
 
@@ -42,13 +43,36 @@ class Loading(gl_support.TestCase):
         self.assert_frames(capture, 2 * FRAMES)
 
     def test_beside_another_preload(self):
-        behind = ["sh", "-c", f'LD_PRELOAD="$LD_PRELOAD:{OVERLAY}" exec "$0"']
+        in_front = ["sh", "-c", f'LD_PRELOAD="{OVERLAY}:$LD_PRELOAD" exec "$0"']
         for variables in {}, {"OVERLAY_OPENS_GL": "1"}:
-            for prefix, preload in ([], OVERLAY), (behind, ""):
-                with self.subTest(variables=variables, behind=bool(prefix)):
+            for prefix, preload in ([], OVERLAY), (in_front, ""):
+                with self.subTest(variables=variables, in_front=bool(prefix)):
                     capture = self.watch(*prefix, program("gl_linked"), LD_PRELOAD=preload, **variables)
                     self.assertEqual(capture.recording.stdout, f"the overlay saw {FRAMES} swaps\n")
                     self.assert_frames(capture, FRAMES)
+
+    def test_with_an_overlay_that_goes_straight_to_the_driver(self):
+        capture = self.watch(program("gl_linked"), LD_PRELOAD=OVERLAY, OVERLAY_OPENS_GL="1",
+                             OVERLAY_HAS_OWN_DLSYM="1")
+        self.assertEqual(capture.recording.stdout, f"the overlay saw {FRAMES} swaps\n")
+        self.assert_frames(capture, FRAMES)
+
+    def test_a_preloaded_sanitizer_stays_first(self):
+        sanitizer = shutil.copy(OVERLAY, self.folder / "libasan.so.8")
+        capture = self.watch("sh", "-c", 'echo "$LD_PRELOAD"', LD_PRELOAD=f"{sanitizer} libm.so.6")
+        self.assertEqual(capture.recording.stdout, f"{sanitizer}:{PRELOAD}:libm.so.6\n")
+
+    def test_a_librarys_variable_with_the_name_of_a_function(self):
+        for command in ([program("gl_variables_linked")],
+                        [program("gl_variables_opened"), program("libgl_variables.so")]):
+            with self.subTest(command[0].name):
+                self.assertEqual(run(*command).stdout, "empty, called, called\n")
+                self.assertEqual(self.watch(*command).recording.stdout, "empty, called, called\n")
+
+    def test_a_plugins_constructor_that_waits_for_the_render_thread(self):
+        capture = self.play("glx-core", "loads-plugin", env={"PLUGIN": str(program("libgl_waiter.so"))})
+        self.assertEqual(len(capture.rows("frames")), gl_support.FRAMES)
+        self.assertEqual(capture.zones()["glFinish"]["count"], 2)
 
     def test_look_ups_are_answered_as_without_us(self):
         alone = run(program("gl_lookups")).stdout
@@ -86,7 +110,7 @@ class Loading(gl_support.TestCase):
                            'echo "$LD_PRELOAD"; echo "$ASAN_OPTIONS"; "$0"', program("gl_linked"),
                            LD_PRELOAD="libm.so.6 libc.so.6", ASAN_OPTIONS="detect_leaks=0")
         self.assertEqual(outer.recording.stdout.splitlines(),
-                         [f"libm.so.6:libc.so.6:{LIBRARIES.resolve()}/libframelens_gl-${{PLATFORM}}.so",
+                         [f"{PRELOAD}:libm.so.6:libc.so.6",
                           "verify_asan_link_order=0:detect_leaks=0"])
         self.assert_frames(inner, FRAMES)
         self.assert_frames(outer, FRAMES)

@@ -116,6 +116,36 @@ class Work(gl_support.TestCase):
                 self.assertLess(statistics.median(shares), 1.02)
                 self.assertGreater(max(shares), 0.9)
 
+    def test_a_pause_before_the_swap_is_left_out_once_it_is_known(self):
+        for mode in "passes", "isolated":
+            with self.subTest(mode):
+                capture = self.play("glx-core", "pauses-after-drawing", "--gpu", mode)
+                for kind in "submit", "pass":
+                    times = [row["duration_ns"] for row in spans(capture, kind)]
+                    self.assertEqual(len(times), FRAMES)
+                    self.assertLess(statistics.median(times), 50e6)
+                self.assertNotIn(" GPU-bound", self.summary().replace("nor GPU-bound", ""))
+
+    def test_a_pause_between_draws_is_doubted_and_is_not_a_busy_gpu(self):
+        for mode in "passes", "isolated":
+            with self.subTest(mode):
+                capture = self.play("glx-core", "pauses-between-draws", "--gpu", mode)
+                self.assertEqual([row["reliable"] for row in spans(capture, "submit")[1:]],
+                                 [False] * (FRAMES - 1))
+                self.assertIn("waited for the game's next command", str(capture.report("gpu")["notes"]))
+                self.assertNotIn("GPU-bound", self.summary())
+                self.assertRegex(self.summary(), r"GPU busy (\d+% to|at least) \d+%")
+
+    def test_slow_work_is_not_taken_for_a_pause(self):
+        for scenario in "one-to-four", "busy-computing":
+            for mode in "passes", "isolated":
+                with self.subTest(scenario=scenario, mode=mode):
+                    submits = spans(self.play("glx-core", scenario, "--gpu", mode), "submit")
+                    self.assertLess([row["reliable"] for row in submits].count(False), len(submits) / 4)
+
+    def summary(self):
+        return " ".join(support.run(support.FRAMELENS, "report", self.path).stdout.split())
+
     def test_a_transfer_does_not_hold_the_pause_after_it(self):
         transfers = spans(self.play("glx-core", "loading"), "transfer")
         self.assertEqual(len(transfers), 5)
@@ -135,6 +165,10 @@ class Lifetimes(gl_support.TestCase):
             capture = self.play(api, "two-windows")
             self.assertEqual(sorted(len(capture.rows("frames", "--series", series)) for series in (0, 1)),
                              [FRAMES, 2 * FRAMES])
+
+    def test_a_new_window_goes_on_with_the_series_of_a_destroyed_one(self):
+        for api in "glx-core", "egl-core":
+            self.assertEqual(len(self.play(api, "new-windows").rows("frames")), 3 * FRAMES)
 
     def test_threads_with_contexts_that_never_swap(self):
         for api in "glx-core", "egl-compat":

@@ -9,7 +9,10 @@ static int swaps;
 // NOLINTNEXTLINE(readability-identifier-naming)
 void glXSwapBuffers(void* display, unsigned long window) {
   void* from = getenv("OVERLAY_OPENS_GL") ? dlopen("libGL.so.1", RTLD_LAZY) : RTLD_NEXT;
-  void (*next)(void*, unsigned long) = dlsym(from, "glXSwapBuffers");
+  // MangoHud finds the C library's dlsym by itself, and so gets past any preload behind it.
+  void* (*find)(void*, const char*) =
+      getenv("OVERLAY_HAS_OWN_DLSYM") ? dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5") : dlsym;
+  void (*next)(void*, unsigned long) = find(from, "glXSwapBuffers");
   ++swaps;
   next(display, window);
 }

@@ -68,6 +68,14 @@ Surface make_window() {
                        visual->visual, CWColormap | CWBorderPixel, &attributes);
 }
 
+void destroy_window(Surface window) {
+  if (uses_egl) {
+    eglDestroySurface(egl, reinterpret_cast<EGLSurface>(window));
+  } else {
+    XDestroyWindow(x, window);
+  }
+}
+
 void* make_context(void* shared) {
   std::vector<int> wishes;
   if (profile == "core") {
@@ -108,6 +116,12 @@ void swap(Surface window) {
   } else {
     glXSwapBuffers(x, window);
   }
+}
+
+void* look_up(const char* function) {
+  return reinterpret_cast<void*>(
+      uses_egl ? eglGetProcAddress(function)
+               : glXGetProcAddress(reinterpret_cast<const GLubyte*>(function)));
 }
 
 bool swap_with_damage(Surface window, const char* function) {

@@ -19,10 +19,12 @@ bool is_compat();
 
 using Surface = uintptr_t;
 Surface make_window();
+void destroy_window(Surface window);
 void* make_context(void* shared = nullptr);
 void make_current(Surface window, void* context);
 void destroy_context(void* context);
 void swap(Surface window);
+void* look_up(const char* function);
 // Returns false if the driver has no such function.
 bool swap_with_damage(Surface window, const char* function);
 

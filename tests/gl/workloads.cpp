@@ -1,4 +1,5 @@
 // gl_workloads API SCENARIO: OpenGL work with known answers.
+#include <dlfcn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -7,6 +8,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <latch>
 #include <stdexcept>
 #include <thread>
 #include <vector>
@@ -184,6 +186,44 @@ void loading(const Stage& stage) {
   swap(stage.window);
 }
 
+// The game pauses after each frame's last draw, or before it.
+template <bool kAfter>
+void pauses(const Stage& stage) {
+  for (int frame = 0; frame < kFrames; ++frame) {
+    glClear(GL_COLOR_BUFFER_BIT);
+    if (kAfter) fill(8, 8);
+    std::this_thread::sleep_for(100ms);
+    if (!kAfter) fill(8, 8);
+    swap(stage.window);
+  }
+}
+
+void new_windows(const Stage& stage) {
+  for (int count = 0; count < 3; ++count) {
+    const Surface window = make_window();
+    make_current(window, stage.context);
+    draw_frames(window);
+    make_current(0, nullptr);
+    destroy_window(window);
+  }
+}
+
+std::latch plugin_is_starting(1);
+std::latch frames_are_drawn(1);
+
+// Makes its first calls of some functions while another thread holds the loader's lock.
+void loads_plugin(const Stage& stage) {
+  draw_frames(stage.window, 1);
+  const auto finish = reinterpret_cast<void (*)()>(look_up("glFinish"));
+  alarm(60);
+  const std::jthread loader([] { dlopen(std::getenv("PLUGIN"), RTLD_NOW); });
+  plugin_is_starting.wait();
+  finish();
+  glFinish();
+  draw_frames(stage.window, kFrames - 1);
+  frames_are_drawn.count_down();
+}
+
 void two_windows(const Stage& stage) {
   const Surface second = make_window();
   for (int frame = 0; frame < kFrames; ++frame) {
@@ -290,6 +330,13 @@ void cost(const Stage& stage) {
   std::printf("{\"frame_ns\": %ld}\n", frames_ns[frames_ns.size() / 4]);
 }
 
+[[gnu::noinline]] void draw_frames_deep_in_the_stack(Surface window) {
+  std::array<volatile char, 4096> room;
+  room.front() = 0;
+  draw_frames(window);
+  room.back() = 0;
+}
+
 void throwing_callback(const Stage& stage) {
   glEnable(GL_DEBUG_OUTPUT);
   glEnable(GL_DEBUG_OUTPUT_SYNCHRONOUS);
@@ -302,11 +349,15 @@ void throwing_callback(const Stage& stage) {
     std::puts("caught");
   }
   glDisable(GL_DEBUG_OUTPUT);
-  glFlush();
-  draw_frames(stage.window);
+  draw_frames_deep_in_the_stack(stage.window);
 }
 
 }  // namespace
+
+extern "C" [[gnu::visibility("default")]] void wait_for_the_render_thread() {
+  plugin_is_starting.count_down();
+  frames_are_drawn.wait();
+}
 
 // NOLINTNEXTLINE(bugprone-exception-escape): an unknown scenario may end the program.
 int main(int count, char** words) {
@@ -322,6 +373,10 @@ int main(int count, char** words) {
                       {"runs-ahead", runs_ahead},
                       {"busy-computing", busy_computing},
                       {"loading", loading},
+                      {"pauses-after-drawing", pauses<true>},
+                      {"pauses-between-draws", pauses<false>},
+                      {"new-windows", new_windows},
+                      {"loads-plugin", loads_plugin},
                       {"two-windows", two_windows},
                       {"threads", threads},
                       {"moving-context", moving_context},

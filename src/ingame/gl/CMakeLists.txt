@@ -1,6 +1,6 @@
 # The preload is in every recorded process. It loads the hooks, and with them the runtime, when
 # OpenGL is first called.
-add_library(framelens_gl MODULE preload.cpp symbols.cpp)
+add_library(framelens_gl MODULE preload.cpp symbols.cpp variables.cpp)
 framelens_publish_headers(framelens_gl PRIVATE)
 framelens_injected_library(framelens_gl ${CMAKE_CURRENT_SOURCE_DIR}/preload.map)
 target_compile_options(framelens_gl PRIVATE -fno-exceptions)
@@ -12,7 +12,7 @@ set(hooks hooks.cpp object_hooks.cpp query_hooks.cpp window_hooks.cpp work_hooks
 set_source_files_properties(${hooks} PROPERTIES COMPILE_OPTIONS -fno-exceptions)
 add_library(framelens_gl_hooks MODULE ${hooks}
   batch.cpp collector.cpp context.cpp driver.cpp notes.cpp object_names.cpp query_pool.cpp
-  registry.cpp timeline.cpp)
+  registry.cpp timeline.cpp x_windows.cpp)
 framelens_publish_headers(framelens_gl_hooks PRIVATE)
 framelens_injected_library(framelens_gl_hooks ${CMAKE_CURRENT_SOURCE_DIR}/hooks.map)
 target_link_libraries(framelens_gl_hooks PRIVATE framelens_runtime framelens_gpu)

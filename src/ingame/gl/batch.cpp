@@ -1,5 +1,7 @@
 #include "ingame/gl/batch.h"
 
+#include <algorithm>
+
 #include "ingame/gl/notes.h"
 #include "ingame/gpu/reporting.h"
 #include "ingame/runtime/runtime.h"
@@ -10,20 +12,32 @@ namespace {
 using wire::GpuKind;
 using wire::GpuWork;
 
+// A shorter wait is not worth a doubt.
+constexpr int64_t kLeastIdleNs = 1'000'000;
+
 // Of all the stretches before a stamp.
 struct Totals {
   uint64_t draws = 0;
   uint64_t uncounted = 0;
   double pixels = 0;
+  int64_t idle_ns = 0;  // At most.
 };
 
-std::vector<Totals> running_totals(const Batch& batch) {
+// The GPU can wait for the game only from when it reaches a stretch until all of that is issued.
+int64_t most_idle_ns(const Stamp& first, const Stamp& next, const gpu::Placement& placement) {
+  const int64_t reached_ns = placement.to_ns(first.ticks).value_or(next.issued_ns);
+  return std::clamp<int64_t>(next.issued_ns - reached_ns, 0, first.game_ns);
+}
+
+std::vector<Totals> running_totals(const Batch& batch,
+                                   const std::optional<gpu::Placement>& placement) {
   std::vector<Totals> totals(batch.stamps.size());
   auto count = batch.counts.begin();
   for (size_t i = 0; i + 1 < totals.size(); ++i) {
     Totals& next = totals[i + 1] = totals[i];
     next.draws += batch.stamps[i].draws;
     next.uncounted += batch.stamps[i].uncounted ? 1 : 0;
+    if (placement) next.idle_ns += most_idle_ns(batch.stamps[i], batch.stamps[i + 1], *placement);
     for (; count != batch.counts.end() && count->stamp == i; ++count) {
       next.pixels += static_cast<double>(count->samples) / count->samples_per_pixel;
     }
@@ -70,7 +84,7 @@ void Batch::clear() {
 
 void Batch::report(uint32_t queue, std::string_view name,
                    const std::optional<gpu::Placement>& placement) const {
-  const std::vector<Totals> totals = running_totals(*this);
+  const std::vector<Totals> totals = running_totals(*this, placement);
   const auto write = [&](const Span& span, std::string_view own_name) {
     const Stamp& first = stamps[span.first];
     const Stamp& last = stamps[span.last];
@@ -85,6 +99,10 @@ void Batch::report(uint32_t queue, std::string_view name,
     if (!placement) work.flags |= GpuWork::kUntimed;
     if (span.continued) work.flags |= GpuWork::kContinued;
     if (first.between_draws || last.between_draws) work.flags |= GpuWork::kInsidePass;
+    const int64_t idle_ns = totals[span.last].idle_ns - totals[span.first].idle_ns;
+    if (idle_ns > std::max(kLeastIdleNs, (work.end_ns - work.start_ns) / 2)) {
+      work.flags |= GpuWork::kMayBeIdle;
+    }
     add_counts(*this, totals[span.first], totals[span.last], work);
 
     gpu::LabelPath path;

@@ -22,6 +22,8 @@ struct Stamp {
   uint64_t ticks = 0;
   // When the game issued it. Only on a software driver, and with no work of its own to wait for.
   uint64_t issued_ticks = 0;
+  int64_t issued_ns = 0;
+  int64_t game_ns = 0;  // What the thread spent outside the driver while it issued the stretch.
 };
 
 // An occlusion query within the stretch of a stamp.

@@ -141,6 +141,7 @@ void Context::before_sync(Sync sync) {
   if (sync == Sync::kSwap && lists_hold_open_primitives) in_primitive_ = false;
   has_swapped_ |= sync == Sync::kSwap;
   if (!may_time()) return;
+  timeline_.enter_driver();
   // The GPU idles after glFinish. A context that never swaps has no other ends to its submits.
   collection_is_due_ = !has_swapped_ || (sync != Sync::kFlush && sync != Sync::kWait);
   if (collection_is_due_) {
@@ -152,6 +153,7 @@ void Context::before_sync(Sync sync) {
 
 void Context::after_sync() {
   if (std::exchange(collection_is_due_, false)) collector_.collect();
+  timeline_.leave_driver();
 }
 
 void Context::drain() {

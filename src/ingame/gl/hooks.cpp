@@ -1,29 +1,40 @@
 #include "ingame/gl/hooks.h"
 
 #include <atomic>
+#include <functional>
 
 namespace framelens::gl {
 namespace {
 
 constinit std::atomic<const Preload*> known_preload{};
 
-// Where on the stack the game's call is. A flag would stay set when an exception or a longjmp from
-// one of the game's callbacks leaves the hook; this is put right by the next call that is no
-// deeper.
-constinit thread_local uintptr_t outermost_call = 0;
+// The game's call, by its return address and where that is on the stack. A flag would stay set when
+// an exception or a longjmp from one of the game's callbacks leaves the hook.
+struct Outermost {
+  void* const* slot;
+  const void* return_address;
+};
+constinit thread_local Outermost outermost{};
+
+// A call that was left is known by one that is no deeper, or by the reuse of its stack.
+bool is_within_outermost(void* const* slot) {
+  return std::less()(slot, outermost.slot) && *outermost.slot == outermost.return_address;
+}
+
+void* const* return_slot_of(void* frame) { return static_cast<void* const*>(frame) + 1; }
 
 }  // namespace
 
 const Preload& preload() { return *known_preload.load(std::memory_order_relaxed); }
 
-Call::Call()
+Call::Call(void* hooks_frame)
     : entry_(*preload().entered()),
-      is_from_game_(reinterpret_cast<uintptr_t>(this) >= outermost_call) {
-  if (is_from_game_) outermost_call = reinterpret_cast<uintptr_t>(this);
+      is_from_game_(!is_within_outermost(return_slot_of(hooks_frame))) {
+  if (is_from_game_) outermost = {return_slot_of(hooks_frame), *return_slot_of(hooks_frame)};
 }
 
 Call::~Call() {
-  if (is_from_game_) outermost_call = 0;
+  if (is_from_game_) outermost = {};
 }
 
 void* find_in(std::initializer_list<Row> rows, std::string_view name) {

@@ -15,7 +15,7 @@ const Preload& preload();
 // One call of the game's. It must be the first thing that a hook makes.
 class Call {
  public:
-  Call();
+  explicit Call(void* hooks_frame = __builtin_frame_address(0));
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();

@@ -23,8 +23,9 @@ std::string_view text_of(Note note) {
       return "Pixels are not counted in OpenGL ES, or before OpenGL 1.5. Run the game on desktop "
              "OpenGL, or record with --gpu-counts off.";
     case Note::kGameCountsPixels:
-      return "Pixels are unknown where the game has an occlusion query of its own open, because "
-             "OpenGL allows one at a time. Turn the game's off to see them.";
+      return "Pixels of passes are unknown where the game has an occlusion query of its own or a "
+             "milestone's pixel bracket open, because OpenGL allows one at a time. A bracket's "
+             "pixels are in the milestones view. To count a whole pass, leave both out of it.";
     case Note::kQueriesInLists:
       return "Pixels are not counted, because the game keeps queries in display lists, where ours "
              "could collide with them. Begin and end queries outside the lists.";

@@ -1,4 +1,5 @@
-// The library in LD_PRELOAD. It has no constructor, and does nothing until OpenGL is called.
+// The library in LD_PRELOAD. Until OpenGL is called, it only keeps its exports from standing in for
+// variables.
 //
 // Every way into the driver is a thunk that notes its Entry and jumps on. The first thunks are the
 // exported functions. The rest are handed out by dlsym and the GetProcAddress functions, one for
@@ -17,6 +18,7 @@
 #include "ingame/gl/entry_points.h"
 #include "ingame/gl/preload_interface.h"
 #include "ingame/gl/symbols.h"
+#include "ingame/gl/variables.h"
 
 #define FRAMELENS_NAME(name, hook) {#name},
 #define FRAMELENS_EXPORTED_THUNK(name, hook) \
@@ -127,6 +129,7 @@ namespace {
 
 constinit std::atomic<size_t> entries_used{kExported};
 constinit std::atomic<FindHook> known_find_hook{};
+constinit std::atomic<bool> has_started{false};
 
 void* thunk_at(size_t index) { return framelens_thunks + index * kThunkBytes; }
 
@@ -151,8 +154,20 @@ const char* intercepted(const char* name) {
   return nullptr;
 }
 
+void give_back_variables() { repair_variables(thunk_at(0), thunk_at(kExported)); }
+
+[[gnu::constructor]] void start() {
+  const int saved_errno = errno;
+  give_back_variables();
+  errno = saved_errno;
+  has_started = true;
+}
+
+void* activate(Entry& entry, const char* name, void* real);
+
 void* wrap(const char* name, void* real) {
   name = intercepted(name);
+  if (name != nullptr) give_back_variables();
   if (name == nullptr || real == nullptr || is_thunk(real) || is_passive()) return real;
   const size_t used = std::min(entries_used.load(), framelens_entries.size());
   for (size_t index = kExported; index < used; ++index) {
@@ -163,7 +178,14 @@ void* wrap(const char* name, void* real) {
   if (index >= framelens_entries.size()) return real;
   framelens_entries[index].real = real;
   std::atomic_ref(framelens_entries[index].name).store(name);
+  if (known_find_hook != nullptr) activate(framelens_entries[index], name, real);
   return thunk_at(index);
+}
+
+// A library that gave a function through GetProcAddress has been called, and so is kept already.
+void* wrap_symbol(const char* name, void* real) {
+  if (real != nullptr && known_find_hook != nullptr) keep_loaded(real);
+  return wrap(name, real);
 }
 
 void* find_real_beside(const void* neighbour, const char* name) {
@@ -175,7 +197,8 @@ void* find_real_beside(const void* neighbour, const char* name) {
 
 constexpr Preload kPreload{.entered = []() -> const Entry* { return framelens_entered; },
                            .wrap = wrap,
-                           .find_beside = find_real_beside};
+                           .find_beside = find_real_beside,
+                           .keep_loaded = keep_loaded};
 
 FindHook load_hooks() {
   const char* own_path = own_object()->l_name;
@@ -195,6 +218,32 @@ void* hook_for(const char* name) {
   if (is_passive()) return nullptr;
   if (known_find_hook == nullptr) known_find_hook = load_hooks();
   return known_find_hook.load()(&kPreload, name);
+}
+
+// Returns where calls through the entry go from now on.
+void* activate(Entry& entry, const char* name, void* real) {
+  void* hook = hook_for(name);
+  void* target = hook != nullptr ? hook : real;
+  std::atomic_ref(entry.real).store(real);
+  std::atomic_ref(entry.name).store(name);
+  std::atomic_ref(entry.target).store(target);
+  return target;
+}
+
+// Look-ups take the loader's lock. A plugin's constructor holds that, and may be waiting for the
+// render thread, so none is left for the first call of a function in the middle of the game.
+void activate_the_rest(const void* caller) {
+  const size_t used = std::min(entries_used.load(), framelens_entries.size());
+  for (size_t index = 0; index < used; ++index) {
+    Entry& entry = framelens_entries[index];
+    const char* name =
+        index < kExported ? kNames[index].data() : std::atomic_ref(entry.name).load();
+    if (name == nullptr || std::atomic_ref(entry.target).load() != nullptr) continue;
+    void* real = index < kExported ? find_next(name) : entry.real;
+    if (real == nullptr && caller != nullptr) real = find_beside(caller, name);
+    // One that was looked up may be of a library that has been closed since.
+    if (real != nullptr && keep_loaded(real)) activate(entry, name, real);
+  }
 }
 
 // For a program that took a weak reference to one of our exports as proof that OpenGL is loaded.
@@ -219,15 +268,13 @@ extern "C" [[gnu::used]] void* framelens_prepare(Entry* entry, const void* calle
   const char* name = index < kExported ? kNames[index].data() : entry->name;
   void* real = index < kExported ? find_next(name) : entry->real;
   // A plugin that was opened with RTLD_LOCAL binds to our export, but has an OpenGL of its own.
-  if (real == nullptr) real = find_real_beside(caller, name);
+  const bool is_local = real == nullptr;
+  if (is_local) real = find_real_beside(caller, name);
   void* target = reinterpret_cast<void*>(do_nothing);
   if (real != nullptr) {
     keep_loaded(real);
-    void* hook = hook_for(name);
-    target = hook != nullptr ? hook : real;
-    std::atomic_ref(entry->real).store(real);
-    std::atomic_ref(entry->name).store(name);
-    std::atomic_ref(entry->target).store(target);
+    target = activate(*entry, name, real);
+    activate_the_rest(is_local ? caller : nullptr);
   }
   dlerror();
   errno = saved_errno;
@@ -237,16 +284,18 @@ extern "C" [[gnu::used]] void* framelens_prepare(Entry* entry, const void* calle
 // The last call into the dynamic linker on each path leaves dlerror() as the game expects it.
 extern "C" [[gnu::used]] Route framelens_route(void* handle, const char* name, const void* caller) {
   const Route forward{.forward = next_dlsym()};
+  // The first thing that a program does with a plugin is to look something up in it.
+  if (has_started && handle != RTLD_NEXT) give_back_variables();
   if (intercepted(name) == nullptr) return forward;
   if (handle != RTLD_DEFAULT && handle != RTLD_NEXT) {
     void* found = next_dlsym()(handle, name);
-    if (!is_thunk(found)) return {.answer = wrap(name, found)};
+    if (!is_thunk(found)) return {.answer = wrap_symbol(name, found)};
     if (found >= thunk_at(kExported)) return {.answer = found};
   }
   // Our exports must not make it look as if OpenGL were loaded.
   if (!reaches_export(handle, name, caller) || find_next(name) != nullptr) return forward;
   if (handle == RTLD_DEFAULT) {
-    if (void* local = find_beside(caller, name)) return {.answer = wrap(name, local)};
+    if (void* local = find_beside(caller, name)) return {.answer = wrap_symbol(name, local)};
   }
   return {.answer = find_next(name)};
 }

@@ -18,6 +18,8 @@ struct Preload {
   void* (*wrap)(const char* name, void* real);
   // The function `name` as the library that holds `neighbour` sees it, or null.
   void* (*find_beside)(const void* neighbour, const char* name);
+  // Makes dlclose() leave the library that holds `address` in place.
+  bool (*keep_loaded)(const void* address);
 };
 
 inline constexpr const char* kHooksLibrary = "libframelens_gl_hooks.so";

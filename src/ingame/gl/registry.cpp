@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "ingame/gl/notes.h"
+#include "ingame/gl/x_windows.h"
 #include "ingame/runtime/runtime.h"
 
 namespace framelens::gl {
@@ -26,6 +27,7 @@ struct Window {
   void* display;
   uintptr_t handle;  // 0 while the number is free.
   uint64_t frames;
+  bool is_x_window;
 };
 
 struct Registry {
@@ -99,6 +101,14 @@ Context* exchange_current(void* handle) {
   current_context = nullptr;
   drop_destroyed(all);
   return next;
+}
+
+void forget_destroyed_x_windows(void* display, const std::vector<Window>& windows) {
+  for (const Window& window : windows) {
+    if (window.is_x_window && window.handle != 0 && !is_x_window(display, window.handle)) {
+      forget_window(window.handle);
+    }
+  }
 }
 
 }  // namespace
@@ -175,13 +185,22 @@ void forget_display(void* display) {
   drop_destroyed(all);
 }
 
-void write_frame(void* display, uintptr_t window) {
+void write_frame(void* display, uintptr_t window, bool is_glx) {
   if (!runtime::recording()) return;
   Registry& all = registry();
   std::unique_lock lock(all.mutex);
   auto found = std::ranges::find(all.windows, window, &Window::handle);
-  if (found == all.windows.end()) found = std::ranges::find(all.windows, 0U, &Window::handle);
-  if (found == all.windows.end()) found = all.windows.emplace(all.windows.end());
+  if (found == all.windows.end()) {
+    const std::vector<Window> known = all.windows;
+    lock.unlock();  // Other threads need not wait for the X server.
+    const bool is_x = is_glx && is_x_window(display, window);
+    if (is_x) forget_destroyed_x_windows(display, known);
+    lock.lock();
+    found = std::ranges::find(all.windows, window, &Window::handle);
+    if (found == all.windows.end()) found = std::ranges::find(all.windows, 0U, &Window::handle);
+    if (found == all.windows.end()) found = all.windows.emplace(all.windows.end());
+    found->is_x_window = is_x;
+  }
   found->display = display;
   found->handle = window;
   const wire::Frame frame{.origin = wire::FrameOrigin::kGlSwap,

@@ -37,7 +37,7 @@ void drain_idle_context(void* context);
 void forget_context(void* context);
 void forget_display(void* display);
 
-void write_frame(void* display, uintptr_t window);
+void write_frame(void* display, uintptr_t window, bool is_glx);
 void forget_window(uintptr_t window);
 
 // Runs `work`. If memory runs out, this thread's context is no longer timed.

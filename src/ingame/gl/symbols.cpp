@@ -89,10 +89,10 @@ void* find_anywhere(const char* name) {
   }
 }
 
-void keep_loaded(const void* address) {
-  if (const link_map* object = object_at(address)) {
-    dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
-  }
+bool keep_loaded(const void* address) {
+  const link_map* object = object_at(address);
+  if (object != nullptr) dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+  return object != nullptr;
 }
 
 }  // namespace framelens::gl

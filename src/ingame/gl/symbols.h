@@ -24,7 +24,7 @@ void* find_beside(const void* neighbour, const char* name);
 // In any object, even one that was opened with RTLD_LOCAL.
 void* find_anywhere(const char* name);
 
-// Makes dlclose() leave the object that holds `address` in place.
-void keep_loaded(const void* address);
+// Makes dlclose() leave the object that holds `address` in place. False if there is none.
+bool keep_loaded(const void* address);
 
 }  // namespace framelens::gl

@@ -18,6 +18,7 @@ constexpr size_t kMostNameBytes = 200;
 constexpr size_t kMostQueries = 32'768;
 constexpr int64_t kLongestSubmitNs = 2'000'000'000;
 constexpr uint32_t kDrawsBetweenCuts = 1024;
+constexpr int64_t kLeastPauseNs = 1'000'000;
 
 }  // namespace
 
@@ -48,10 +49,28 @@ void Timeline::cut_if_long() {
   collector_.collect(1);
 }
 
+void Timeline::enter_driver() {
+  if (std::exchange(in_driver_, true) || !batch_ || batch_->stamps.empty()) return;
+  batch_->stamps.back().game_ns += runtime::monotonic_ns() - left_driver_ns_;
+}
+
+void Timeline::leave_driver() {
+  if (std::exchange(in_driver_, false) && batch_) left_driver_ns_ = runtime::monotonic_ns();
+}
+
 uint32_t Timeline::stamp(bool leaves_pass) {
+  const bool was_in_driver = in_driver_;
+  enter_driver();
+  const uint32_t index = issue_stamp(leaves_pass);
+  if (!was_in_driver) leave_driver();
+  return index;
+}
+
+uint32_t Timeline::issue_stamp(bool leaves_pass) {
   stop_counting();
   const auto index = static_cast<uint32_t>(batch_->stamps.size());
   Stamp& made = batch_->stamps.emplace_back();
+  made.issued_ns = runtime::monotonic_ns();
   if (pass_ != kNone && batch_->spans[pass_].last == kNone) batch_->spans[pass_].last = index;
   has_unstamped_work_ = false;
   if (gl_.timestamp_bits != 0) made.query = queries_.take(QueryUse::kTimestamp);
@@ -116,6 +135,7 @@ void Timeline::pop_group(bool can_stamp) {
 
 void Timeline::begin_pass() {
   retargeted_ = false;
+  calls_in_pass_ = 0;
   const uint32_t first = stamp(true);
   pass_ = batch_->add({.kind = GpuKind::kPass, .first = first, .group = innermost_group()}, {});
   pass_framebuffer_ = names_.bound();
@@ -164,6 +184,7 @@ void Timeline::stop_counting() {
 }
 
 void Timeline::begin_draw(Work work, std::string_view function) {
+  if (keeps_pace()) enter_driver();
   const bool elsewhere = retargeted_ || names_.bound() != pass_framebuffer_;
   if (elsewhere || pass_ == kNone || ++draws_ % kDrawsBetweenCuts == 0) cut_if_long();
   if (!open()) return;
@@ -183,10 +204,12 @@ void Timeline::begin_draw(Work work, std::string_view function) {
   }
   if (batch_->spans[pass_].last != kNone) resume_pass();
   if (work != Work::kClear) count(work);
+  ++calls_in_pass_;
   has_unstamped_work_ = has_deferred_work_ = true;
 }
 
 void Timeline::begin_command(GpuKind kind, const ObjectName& name) {
+  if (keeps_pace()) enter_driver();
   cut_if_long();
   if (!open()) return;
   const uint32_t first = stamp(true);
@@ -203,9 +226,26 @@ void Timeline::end_command() {
   batch_->spans[std::exchange(command_, kNone)].last = last;
 }
 
+void Timeline::finish_work() {
+  if (pass_is_unnamed_) name_pass();
+  if (command_ != kNone) end_command();
+}
+
+// Only the next call shows that a draw was the last, and a stamp is then too late to leave out a
+// frame limiter's sleep. So one goes where the game paused in the submit before.
+void Timeline::end_work() {
+  finish_work();
+  if (!in_driver_) return;
+  if (has_unstamped_work_ && pass_ != kNone && pause_ == Place{pass_framebuffer_, calls_in_pass_}) {
+    stamp(true);
+  }
+  leave_driver();
+  work_ended_ns_ = left_driver_ns_;
+}
+
 void Timeline::end_pass() {
   if (!batch_) return;
-  end_work();
+  finish_work();
   stamp_after_work();
   pass_ = kNone;
 }
@@ -213,6 +253,9 @@ void Timeline::end_pass() {
 void Timeline::end_submit() {
   refused_ = false;
   if (!batch_) return;
+  const bool paused =
+      keeps_pace() && pass_ != kNone && runtime::monotonic_ns() - work_ended_ns_ > kLeastPauseNs;
+  pause_ = paused ? std::optional(Place{pass_framebuffer_, calls_in_pass_}) : std::nullopt;
   end_pass();
   for (Span& span : batch_->spans) {
     if (span.last == kNone) span.last = static_cast<uint32_t>(batch_->stamps.size() - 1);

@@ -28,10 +28,10 @@ class Timeline {
   // Before work that is outside any pass.
   void begin_command(wire::GpuKind kind, const ObjectName& name);
   // After either.
-  void end_work() {
-    if (pass_is_unnamed_) name_pass();
-    if (command_ != kNone) end_command();
-  }
+  void end_work();
+  // Around a call in which the driver may wait for the GPU. They call nothing.
+  void enter_driver();
+  void leave_driver();
 
   // With `can_stamp` false, these two call nothing and may be used at any time.
   void push_group(std::string_view name, bool can_stamp);
@@ -56,9 +56,20 @@ class Timeline {
     bool reported = false;  // A piece of it is in an earlier submit.
   };
 
+  // A draw or clear, by its number in its pass.
+  struct Place {
+    bool operator==(const Place&) const = default;
+    GLuint framebuffer;
+    uint32_t call;
+  };
+
+  // Then the GPU starts on a span at once, and our own cost matters less.
+  bool keeps_pace() const { return settings_.isolated || gl_.is_software; }
   bool open();
+  void finish_work();
   void cut_if_long();
   uint32_t stamp(bool leaves_pass);
+  uint32_t issue_stamp(bool leaves_pass);
   uint32_t stamp_after_work();
   uint32_t innermost_group() const { return groups_.empty() ? kNone : groups_.back().span; }
   void begin_group(Group& group, uint32_t parent, uint32_t first);
@@ -83,6 +94,11 @@ class Timeline {
   uint32_t samples_per_pixel_ = 1;
   uint32_t command_ = kNone;
   uint32_t draws_ = 0;
+  uint32_t calls_in_pass_ = 0;
+  std::optional<Place> pause_;  // After which the game paused until the end of the last submit.
+  int64_t work_ended_ns_ = 0;
+  int64_t left_driver_ns_ = 0;
+  bool in_driver_ = false;
   bool pass_is_unnamed_ = false;
   bool retargeted_ = false;
   bool has_unstamped_work_ = false;

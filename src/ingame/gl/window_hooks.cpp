@@ -2,6 +2,7 @@
 #include <type_traits>
 
 #include "ingame/gl/hooks.h"
+#include "ingame/gl/x_windows.h"
 #include "ingame/gpu/reporting.h"
 
 // Last, because Xlib defines common words as macros.
@@ -87,6 +88,7 @@ Result make_current(const Call& call, const Binding& next, auto... arguments) {
   const auto result = call.forward<Result>(arguments...);
   WindowSystem& system = next.is_egl ? egl : glx;
   if (result != 0) {
+    if (!next.is_egl) find_xcb(call.real());
     guarded([&] {
       set_current(next, system.get_proc_address.of<GetProcAddress>(call),
                   system.get_current_context.of<GetCurrentContext>(call));
@@ -177,12 +179,13 @@ struct Swaps {
   template <typename Result>
   static Result run(const Call& call, auto display, auto window, auto... rest) {
     if (!call.is_from_game()) return call.forward<Result>(display, window, rest...);
+    const bool is_glx = std::is_same_v<decltype(window), GLXDrawable>;
     const auto swap = [&] {
       const gpu::ApiZone zone(call.name());
       return call.forward<Result>(display, window, rest...);
     };
     const auto end_frame = [&](bool swapped) {
-      if (swapped) guarded([&] { write_frame(display, number_of(window)); });
+      if (swapped) guarded([&] { write_frame(display, number_of(window), is_glx); });
       call.with_context([](Context& context) { context.after_sync(); });
     };
     call.with_context([](Context& context) { context.before_sync(Sync::kSwap); });

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <filesystem>
 
@@ -34,7 +35,7 @@ Result<std::string> link_with_plain_name(const std::string& folder,
   const std::string links =
       fmt::format("{}/framelens-links-{}", usable ? runtime->second : "/tmp", geteuid());
   mkdir(links.c_str(), 0700);
-  struct stat status{};
+  struct stat status {};
   const bool is_private = lstat(links.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
                           status.st_uid == geteuid() && (status.st_mode & 077) == 0;
   const std::string link = fmt::format("{}/{:016x}", links, std::hash<std::string>()(folder));
@@ -47,8 +48,15 @@ Result<std::string> link_with_plain_name(const std::string& folder,
       folder, links);
 }
 
-// Ours goes last, so that the user's libraries see the game's calls and not ours. One from an outer
-// recording is replaced: it serves every session, and two would report each frame twice.
+bool is_sanitizer(std::string_view path) {
+  return std::ranges::any_of(
+      std::array{"libasan.", "libhwasan.", "liblsan.", "libtsan.", "libubsan.", "libclang_rt."},
+      [&](const char* stem) { return file_name_of(path).starts_with(stem); });
+}
+
+// Ours goes first, because an overlay in front of it would go straight to the driver. Only a
+// sanitizer keeps that place. One from an outer recording is replaced: it serves every session, and
+// two would report each frame twice.
 std::string with_preload(std::string list, const std::string& preload) {
   std::ranges::replace(list, ' ', ':');
   std::vector<std::string> entries;
@@ -56,7 +64,7 @@ std::string with_preload(std::string list, const std::string& preload) {
     if (!entry.empty() && !file_name_of(entry).starts_with(kPreloadStem))
       entries.emplace_back(entry);
   }
-  entries.push_back(preload);
+  entries.insert(std::ranges::find_if_not(entries, is_sanitizer), preload);
   return join(entries, ":");
 }
 
