@@ -199,12 +199,12 @@ class Lifetimes(gl_support.TestCase):
                     self.assertEqual(totals(capture, "submit", "pixels"), {"context 0": (SCISSOR,)})
                     self.assert_nothing_lost(capture)
 
-    def test_work_that_goes_with_its_display_is_counted_as_lost(self):
-        for api, lost in ("glx-core", 1), ("egl-core", 0):
+    def test_work_is_finished_before_its_display_closes(self):
+        for api in "glx-core", "egl-core":
             capture = self.play(api, "closes-display")
             self.assertEqual(len(capture.rows("frames")), FRAMES)
-            self.assertGreaterEqual(capture.sources()["gpu"]["lost"], lost)
-            self.assertEqual(len(spans(capture, "submit")) + capture.sources()["gpu"]["lost"], FRAMES + 1)
+            self.assertEqual(capture.sources()["gpu"]["lost"], 0)
+            self.assertEqual(len(spans(capture, "submit")), FRAMES + 1)
 
     def test_endless_work_is_cut_into_submits(self):
         capture = self.play("glx-core", "many-draws", "--gpu-counts", "draws", "--on-full", "wait")

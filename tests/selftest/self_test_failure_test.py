@@ -89,11 +89,21 @@ class Failure(support.TestCase):
     def test_a_game_that_still_renders_is_left_in_peace(self):
         self.replace_program(f"touch '{self.folder}/ran'")
         for seconds in (1, 4, 16):
-            run(*self.command("vkcube", flags=["--duration", seconds]), env=self.environment)
+            run(*self.command("timeout", seconds + 2, "vkcube",
+                              flags=["--duration", seconds, "--keep-running"]),
+                env=self.environment, status=124)
             if Capture(self.path).rows("gpu"):
                 break
         self.assertRegex(self.remarks(), "the game still had the GPU: run 'framelens doctor'")
         self.assertFalse((self.folder / "ran").exists())
+
+    def test_a_game_that_duration_ends_is_not_in_the_way(self):
+        self.replace_program(f"touch '{self.folder}/ran'")
+        for seconds in (1, 4, 16):
+            run(*self.command("vkcube", flags=["--duration", seconds]), env=self.environment)
+            if Capture(self.path).rows("gpu"):
+                break
+        self.assertTrue((self.folder / "ran").exists())
 
     def test_a_wrong_clock_rate_is_caught(self):
         """To the judge, a CPU clock that runs fast is a GPU clock that runs slow."""

@@ -1,4 +1,6 @@
 // GLX and EGL: finding functions, the lives of contexts, and swaps.
+#include <mutex>
+#include <set>
 #include <type_traits>
 
 #include "ingame/gl/hooks.h"
@@ -72,6 +74,43 @@ void check_current(const Call& call) {
   if (get != nullptr && get() != current_binding().context) set_current({}, nullptr, nullptr);
 }
 
+// The X displays that will call on_closing().
+struct WatchedDisplays {
+  std::mutex mutex;
+  std::set<Display*> all;
+};
+
+// Never destroyed, since a display may be closed while the process exits.
+WatchedDisplays& watched_displays() {
+  static auto* const watched = new WatchedDisplays();
+  return *watched;
+}
+
+// Work that we have flushed must not be in flight when the driver frees the display's windows.
+int on_closing(Display* display, void* /*extension*/) {
+  if (current_context != nullptr && !current_binding().is_egl &&
+      current_binding().display == display && current_context->can_call()) {
+    guarded([] { current_context->drain(); });
+  }
+  const std::lock_guard lock(watched_displays().mutex);
+  watched_displays().all.erase(display);
+  return 0;
+}
+
+// Xlib tells the newest extension first that a display is closing, and so us before GLX.
+void watch_for_closing(const Call& call, Display* display) {
+  if (const std::lock_guard lock(watched_displays().mutex);
+      !watched_displays().all.insert(display).second) {
+    return;
+  }
+  using Add = const int* (*)(Display*);  // The extension's number comes first in its XExtCodes.
+  using SetHandler = void* (*)(Display*, int, int (*)(Display*, void*));
+  const auto add = Neighbour("XAddExtension").of<Add>(call);
+  const auto set_handler = Neighbour("XESetCloseDisplay").of<SetHandler>(call);
+  const int* number = add != nullptr && set_handler != nullptr ? add(display) : nullptr;
+  if (number != nullptr) set_handler(display, *number, on_closing);
+}
+
 template <typename Result>
 Result make_current(const Call& call, const Binding& next, auto... arguments) {
   // Releasing in GLX leaves an EGL context current, and the other way round.
@@ -89,6 +128,9 @@ Result make_current(const Call& call, const Binding& next, auto... arguments) {
   WindowSystem& system = next.is_egl ? egl : glx;
   if (result != 0) {
     if (!next.is_egl) find_xcb(call.real());
+    if (!next.is_egl && next.context != nullptr) {
+      guarded([&] { watch_for_closing(call, static_cast<Display*>(next.display)); });
+    }
     guarded([&] {
       set_current(next, system.get_proc_address.of<GetProcAddress>(call),
                   system.get_current_context.of<GetCurrentContext>(call));
