@@ -266,6 +266,8 @@ class GlBench final : public Bench {
       const auto blit = FRAMELENS_GL(glBlitFramebuffer);
       blit(0, top, most_side_, top + rows, 0, top, most_side_, top + rows, GL_COLOR_BUFFER_BIT,
            GL_NEAREST);
+      // A timestamp costs llvmpipe time for each tile of the bound framebuffer, and this is huge.
+      FRAMELENS_GL(glBindFramebuffer)(GL_FRAMEBUFFER, slots_[0].target);
     }
   }
 
