@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "base/text.h"
@@ -41,9 +42,16 @@ Result<std::string> link_with_plain_name(const std::string& folder,
       printable(folder), printable(links));
 }
 
+bool is_sanitizer(std::string_view path) {
+  return std::ranges::any_of(
+      std::array{"libasan.", "libhwasan.", "liblsan.", "libtsan.", "libubsan.", "libclang_rt."},
+      [&](const char* stem) { return file_name_of(path).starts_with(stem); });
+}
+
 }  // namespace
 
-Status add_preload(std::string folder, std::string_view name, Environment& environment) {
+Status add_preload(std::string folder, std::string_view name, PreloadPlace place,
+                   Environment& environment) {
   std::error_code error;
   folder = fs::absolute(folder, error);
   if (folder.find_first_of(kSpecial) != std::string::npos) {
@@ -57,7 +65,9 @@ Status add_preload(std::string folder, std::string_view name, Environment& envir
   for (const std::string_view entry : split(list, ':')) {
     if (!entry.empty() && file_name_of(entry) != name) entries.emplace_back(entry);
   }
-  entries.push_back(fmt::format("{}/{}", folder, name));
+  entries.insert(place == PreloadPlace::kFirst ? std::ranges::find_if_not(entries, is_sanitizer)
+                                               : entries.end(),
+                 fmt::format("{}/{}", folder, name));
   list = join(entries, ":");
 
   // In front, where a later setting of the user's overrides it.

@@ -9,9 +9,14 @@
 
 namespace framelens::record {
 
-// Adds the file `name` in `folder` to the end of LD_PRELOAD, so that the user's libraries see the
-// game's calls and not ours. One of that name from an outer recording is replaced. On failure
-// `environment` is as it was.
-Status add_preload(std::string folder, std::string_view name, Environment& environment);
+enum class PreloadPlace {
+  kFirst,  // Only a sanitizer stays in front of it.
+  kLast,   // The user's libraries see the game's calls and not ours.
+};
+
+// Adds the file `name` in `folder` to LD_PRELOAD. One of that name from an outer recording is
+// replaced, since one serves every session. On failure `environment` is as it was.
+Status add_preload(std::string folder, std::string_view name, PreloadPlace place,
+                   Environment& environment);
 
 }  // namespace framelens::record

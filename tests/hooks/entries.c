@@ -47,13 +47,13 @@ __asm__(
     "aligned calls_from_everywhere; push %rax; .rept 270000; call untouched; .endr; pop %rax; ret\n"
     "end calls_from_everywhere\n");
 
-#define FUNCTIONS(X)                                                                           \
-  X(by_table)                                                                                  \
-  X(doubled)                                                                                   \
-  X(reads_data) X(writes_data) X(calls_at_once) X(calls_by_data) X(calls_too_soon)             \
-      X(jumps_at_once) X(branches) X(loops_to_start) X(loops_nearby) X(loops_with_call)        \
-          X(counts_down) X(entered_late) X(enters_late) X(long_before) X(packed) X(long_after) \
-              X(keeps_registers)
+// clang-format off
+#define FUNCTIONS(X) \
+  X(by_table) X(doubled) X(reads_data) X(writes_data) X(calls_at_once) X(calls_by_data) \
+  X(calls_too_soon) X(jumps_at_once) X(branches) X(loops_to_start) X(loops_nearby) \
+  X(loops_with_call) X(counts_down) X(entered_late) X(enters_late) X(long_before) X(packed) \
+  X(long_after) X(keeps_registers)
+// clang-format on
 #define DECLARE(name) int name(int, int (*)());
 #define PRINT(name) printf(#name " %d\n", name(i, doubled));
 FUNCTIONS(DECLARE)

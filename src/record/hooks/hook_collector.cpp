@@ -42,7 +42,8 @@ Result<SessionSocket> prepare_hooks(wire::SessionKey session, const std::string&
   }
   auto socket = SessionSocket::open(session.uses_monotonic_clock(), true, session.ring_bytes());
   if (!socket) return socket.error();
-  if (const Status added = add_preload(folder, kLibrary, environment); !added) return added.error();
+  if (const Status added = add_preload(folder, kLibrary, PreloadPlace::kLast, environment); !added)
+    return added.error();
   environment[kVariable] = fmt::format("{:x}", socket->key().value);
   return socket;
 }
