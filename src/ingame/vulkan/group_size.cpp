@@ -91,14 +91,14 @@ std::optional<GroupSize> GroupSize::of(std::span<const uint32_t> spirv) {
 }
 
 uint64_t GroupSize::invocations(const VkSpecializationInfo* specialization) const {
-  std::span<const VkSpecializationMapEntry> entries;
-  if (specialization != nullptr)
-    entries = {specialization->pMapEntries, specialization->mapEntryCount};
+  const VkSpecializationInfo given =
+      specialization != nullptr ? *specialization : VkSpecializationInfo{};
   uint64_t product = 1;
   for (Side side : sides) {
-    for (const VkSpecializationMapEntry& entry : entries) {
+    for (const VkSpecializationMapEntry& entry :
+         std::span(given.pMapEntries, given.mapEntryCount)) {
       if (entry.constantID != side.constant_id) continue;
-      std::memcpy(&side.length, static_cast<const char*>(specialization->pData) + entry.offset,
+      std::memcpy(&side.length, static_cast<const char*>(given.pData) + entry.offset,
                   std::min(entry.size, sizeof(side.length)));
     }
     product *= side.length;
