@@ -97,7 +97,7 @@ uint64_t GroupSize::invocations(const VkSpecializationInfo* specialization) cons
   for (Side side : sides) {
     for (const VkSpecializationMapEntry& entry :
          std::span(given.pMapEntries, given.mapEntryCount)) {
-      if (entry.constantID != side.constant_id) continue;
+      if (entry.constantID != side.constant_id || given.pData == nullptr) continue;
       std::memcpy(&side.length, static_cast<const char*>(given.pData) + entry.offset,
                   std::min(entry.size, sizeof(side.length)));
     }
