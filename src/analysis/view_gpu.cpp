@@ -50,7 +50,7 @@ Table gpu_counts_view(const Query& query) {
     table.rows.push_back({name_of(total.kind), total.name, total.count});
     add_count_cells(table.rows.back(), total.counts);
   }
-  if (table.rows.size() < totals.size() && table.rows.empty()) {
+  if (table.rows.empty() && !totals.empty()) {
     table.notes.emplace_back("nothing was counted: record with --gpu-counts passes or draws");
   }
   return table;

@@ -4,8 +4,7 @@
 #include <atomic>
 #include <string_view>
 
-#include "ingame/runtime/runtime.h"
-#include "wire/gpu_records.h"
+#include "ingame/gpu/reporting.h"
 
 namespace framelens::gl {
 namespace {
@@ -48,12 +47,6 @@ std::string_view text_of(Note note) {
 
 }  // namespace
 
-void say(Note note) {
-  if (!runtime::recording()) return;
-  std::atomic<uint64_t>& said = said_in_epoch[static_cast<size_t>(note)];
-  const uint64_t epoch = runtime::session_epoch();
-  if (said.load(std::memory_order_relaxed) == epoch || said.exchange(epoch) == epoch) return;
-  if (runtime::emit(wire::GpuNote{}, text_of(note)) == 0) said = 0;
-}
+void say(Note note) { gpu::say_once(said_in_epoch[static_cast<size_t>(note)], text_of(note)); }
 
 }  // namespace framelens::gl

@@ -24,6 +24,13 @@ bool announce_queue(const wire::GpuQueue& queue, std::string_view device,
   return runtime::emit(queue, device) != 0 && runtime::emit(driver, text.view()) != 0;
 }
 
+void say_once(std::atomic<uint64_t>& said_in_epoch, std::string_view sentence) {
+  if (!runtime::recording()) return;
+  const uint64_t epoch = runtime::session_epoch();
+  if (said_in_epoch == epoch || said_in_epoch.exchange(epoch) == epoch) return;
+  if (runtime::emit(wire::GpuNote{}, sentence) == 0) said_in_epoch = 0;
+}
+
 void LabelPath::append(std::string_view text) {
   text_.cut_to(labels_size_);
   text_ << text;

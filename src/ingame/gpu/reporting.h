@@ -1,6 +1,7 @@
 // Writes what the GPU libraries have in common to the sessions. Nothing here allocates or throws.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string_view>
 
@@ -13,6 +14,10 @@ namespace framelens::gpu {
 // the queue's first work, and again whenever runtime::session_epoch() has changed.
 bool announce_queue(const wire::GpuQueue& queue, std::string_view device,
                     const wire::GpuDriver& driver, std::string_view driver_key);
+
+// Writes a GpuNote, unless the present sessions have heard it. `said_in_epoch` starts at 0, and
+// belongs to this one sentence.
+void say_once(std::atomic<uint64_t>& said_in_epoch, std::string_view sentence);
 
 // The debug labels that are open, the outermost first. Those that no longer fit are left out.
 class LabelPath {

@@ -3,8 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "ingame/runtime/runtime.h"
-#include "wire/gpu_records.h"
+#include "ingame/gpu/reporting.h"
 
 namespace framelens::markers {
 namespace {
@@ -110,11 +109,8 @@ constinit std::array<std::atomic<uint64_t>, kSentences.size()> told_in_epoch{};
 const char* text_of(Problem problem) { return kSentences[static_cast<size_t>(problem)].text; }
 
 void tell_sessions(Problem problem) {
-  if (problem == Problem::kNone || !runtime::recording()) return;
-  std::atomic<uint64_t>& told = told_in_epoch[static_cast<size_t>(problem)];
-  const uint64_t epoch = runtime::session_epoch();
-  if (told.exchange(epoch) == epoch) return;
-  if (runtime::emit(wire::GpuNote{}, text_of(problem)) == 0) told = 0;
+  if (problem == Problem::kNone) return;
+  gpu::say_once(told_in_epoch[static_cast<size_t>(problem)], text_of(problem));
 }
 
 }  // namespace framelens::markers

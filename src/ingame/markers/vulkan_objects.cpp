@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "ingame/gpu/vulkan_memory.h"
+
 namespace framelens::markers {
 namespace {
 
@@ -9,20 +11,6 @@ template <typename Function>
 bool assign(Function& function, PFN_vkVoidFunction found) {
   function = reinterpret_cast<Function>(found);
   return found != nullptr;
-}
-
-std::optional<uint32_t> readable_memory_type(const VkPhysicalDeviceMemoryProperties& memory,
-                                             uint32_t allowed_types) {
-  constexpr VkMemoryPropertyFlags kNeeded =
-      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  for (const VkMemoryPropertyFlags wanted :
-       {kNeeded | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kNeeded}) {
-    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
-      if ((allowed_types >> type & 1) != 0 && (flags & wanted) == wanted) return type;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -136,7 +124,7 @@ bool VulkanObjects::create_buffer(VkPhysicalDevice physical, VkDeviceSize bytes)
   GetBufferMemoryRequirements(device, buffer, &needs);
   VkPhysicalDeviceMemoryProperties memory{};
   get_memory_(physical, &memory);
-  const std::optional<uint32_t> type = readable_memory_type(memory, needs.memoryTypeBits);
+  const std::optional<uint32_t> type = gpu::readable_memory_type(memory, needs.memoryTypeBits);
   if (!type) return false;
   const VkMemoryAllocateInfo allocation{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                         .allocationSize = needs.size,

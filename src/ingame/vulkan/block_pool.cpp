@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "ingame/gpu/vulkan_memory.h"
 #include "ingame/vulkan/notes.h"
 
 namespace framelens::vulkan {
@@ -37,20 +38,6 @@ VkQueryPoolCreateInfo pool_info(QueryType type) {
       break;
   }
   return info;
-}
-
-std::optional<uint32_t> readable_memory_type(const VkPhysicalDeviceMemoryProperties& memory,
-                                             uint32_t allowed_types) {
-  constexpr VkMemoryPropertyFlags kNeeded =
-      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  for (const VkMemoryPropertyFlags wanted :
-       {kNeeded | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, kNeeded}) {
-    for (uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
-      const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags;
-      if ((allowed_types >> type & 1) != 0 && (flags & wanted) == wanted) return type;
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -105,7 +92,7 @@ bool BlockPool::create(Chunk& chunk) const {
 
   VkMemoryRequirements needs{};
   next_.GetBufferMemoryRequirements(device_, chunk.buffer, &needs);
-  const std::optional<uint32_t> type = readable_memory_type(memory_, needs.memoryTypeBits);
+  const std::optional<uint32_t> type = gpu::readable_memory_type(memory_, needs.memoryTypeBits);
   if (!type) return false;
   const VkMemoryAllocateInfo memory{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
                                     .allocationSize = needs.size,
