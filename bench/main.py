@@ -12,6 +12,7 @@ import calls
 import events
 import gpu
 import hitches
+import overlay
 import regions
 import samples
 import shader_profile
@@ -117,6 +118,17 @@ SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
         Target("Frame time added by default recording", 2, "%", lambda f: f["recorded"], "to {frame_ms:.2f} ms"),
         Target("With the fallback sampler", None, "%", lambda f: f["polled"], ""),
         Target("Control: no recorder against none", None, "%", lambda f: f["control"], ""),
+    ]),
+    "overlay": (overlay.one_round, [
+        Target("CPU added to a frame of vkcube, with like content", 0.5, "× MangoHud's",
+               lambda f: f["alike"] / f["mangohud"],
+               "{alike:.0f} µs; MangoHud {mangohud:.0f} µs; the frame {none:.0f} µs"),
+        Target("All panels, without samples and switches", None, "× MangoHud's",
+               lambda f: f["unsampled"] / f["mangohud"], "{unsampled:.0f} µs"),
+        Target("All panels and sources, as by default", None, "× MangoHud's", lambda f: f["full"] / f["mangohud"],
+               "{full:.0f} µs"),
+        Target("Control: none against none", None, "× MangoHud's", lambda f: f["control"] / f["mangohud"],
+               "{control:.0f} µs"),
     ]),
     "hour": (hitches.scale_round, [
         Target("CPU to explain an hour's frames, against six minutes'", 12, "×", lambda f: f["long_s"] / f["short_s"],

@@ -23,6 +23,7 @@ TIMEOUT_S = 240
 # The tests share their driver self-tests with each other, and not with the user.
 CACHE_HOME = BUILD.resolve() / "tests/cache"
 os.environ["XDG_CACHE_HOME"] = str(CACHE_HOME)
+os.environ["XDG_CONFIG_HOME"] = str(BUILD.resolve() / "tests/no-config")
 
 
 def program(name):
@@ -142,6 +143,13 @@ class TestCase(unittest.TestCase):
                                    encoding="utf-8", start_new_session=True, **options)
         self.addCleanup(self._end, process)
         return process
+
+    def start_display(self, screen="800x600x24"):
+        """An X server for this test alone. Returns its name."""
+        server = self.start("Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-noreset", "-screen", 0, screen)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.terminate)  # Unlike a kill, this lets it remove its socket.
+        return ":" + server.stdout.readline().strip()
 
     def view(self, path, *flags, **options):
         viewer = self.start(FRAMELENS, "view", path, "--no-open", *flags, **options)

@@ -12,11 +12,6 @@ namespace {
 
 using Relation = EventCondition::Relation;
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
-}
-
 // In decimal, or in hexadecimal after 0x.
 std::optional<long double> parse_real(const std::string& text) {
   char* end = nullptr;

@@ -17,6 +17,12 @@ double frames_over_time(std::span<const int64_t> durations_ns) {
 
 }  // namespace
 
+double low_fps_of(std::span<int64_t> durations_ns) {
+  const std::span<int64_t> slowest = durations_ns.last((durations_ns.size() + 99) / 100);
+  std::ranges::nth_element(durations_ns, slowest.begin());
+  return frames_over_time(slowest);
+}
+
 std::optional<FrameStats> frame_stats(const Query& query) {
   FrameStats stats{};
   std::vector<int64_t> durations;
@@ -37,7 +43,7 @@ std::optional<FrameStats> frame_stats(const Query& query) {
   stats.fps = frames_over_time(durations);
   stats.median_ns = std::midpoint(durations[(count - 1) / 2], durations[count / 2]);
   stats.p99_ns = durations[(count * 99 + 99) / 100 - 1];
-  stats.low_fps = frames_over_time(std::span(durations).last((count + 99) / 100));
+  stats.low_fps = low_fps_of(durations);
   return stats;
 }
 

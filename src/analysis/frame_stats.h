@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct FrameStats {
   double low_fps;  // Frames over time, of the slowest 1%.
   size_t worst;    // The slowest frame's index.
 };
+
+// Frames over time, of the slowest 1%. It reorders the durations.
+double low_fps_of(std::span<int64_t> durations_ns);
 
 std::optional<FrameStats> frame_stats(const Query& query);
 

@@ -146,9 +146,8 @@ SourceStatus gpu_status(const model::Capture& capture) {
 
 // Context switches tell how much CPU time there was, and so how much of it the samples missed.
 void check_coverage(const model::Capture& capture, SourceStatus& status) {
-  const auto interval_ns =
-      parse_number<int32_t>(capture.info_or_empty(capture::info::kSampleIntervalNs));
-  if (interval_ns <= 0 || !has_switches(capture) || status.state == "off") return;
+  const auto interval_ns = capture.sample_interval_ns();
+  if (!interval_ns || !has_switches(capture) || status.state == "off") return;
   int64_t expected = 0;
   for (const model::Thread& thread : capture.threads) {
     expected += thread_time(capture, thread, {}).running_ns / 1000;

@@ -13,9 +13,7 @@ namespace {
 class InlinedSamples {
  public:
   explicit InlinedSamples(const Query& query)
-      : calls_(query.capture.calls),
-        interval_ns_(
-            parse_number<int32_t>(query.capture.info_or_empty(capture::info::kSampleIntervalNs))) {
+      : calls_(query.capture.calls), interval_ns_(query.capture.sample_interval_ns()) {
     const model::Profile& profile = query.capture.profile;
     if (profile.samples.empty()) interval_ns_.reset();
     for (const StackCount& stack : select_samples(profile, query.selection).stacks) {

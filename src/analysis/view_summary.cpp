@@ -5,6 +5,7 @@
 #include "analysis/hitches/explainer.h"
 #include "analysis/hook_status.h"
 #include "analysis/inline_weights.h"
+#include "analysis/overlay_cost.h"
 #include "analysis/sample_counts.h"
 #include "analysis/shader_totals.h"
 #include "analysis/source_status.h"
@@ -57,6 +58,8 @@ class Summary {
     add_zones();
     add_gpu_work();
     add_shaders();
+    if (const auto cost = overlay_total(whole_.capture, whole_.selection.time))
+      add("overlay", cost->describe());
     add_gaps();
     shorten_rankings();
     return std::move(table_);
@@ -149,7 +152,7 @@ class Summary {
                                    : "none after start-up, so there are no statistics");
       return;
     }
-    add("bound", describe_bottleneck(whole_, *stats_));
+    add("bound", find_bottleneck(whole_, *stats_).sentence());
     add("frames", fmt::format("{:.1f} FPS: {} in {}{}", stats_->fps,
                               count_of(static_cast<int64_t>(stats_->indexes.size()), "frame"),
                               format_duration(stats_->time.duration_ns()),

@@ -138,6 +138,7 @@ std::vector<View> list_views() {
       {"regions", "every instance of a region", regions_view, {source::kEvents}, kWithEvents},
       {"region-totals", "those, by name", region_totals_view, {source::kEvents}, kWithEvents},
       {"region-tree", "what each region matched", region_tree_view, {source::kEvents}, kWithEvents},
+      {"overlay", "what the overlay itself cost", overlay_view, {}},
       {"processes", "the processes that were recorded", processes_view, {}},
       {"modules", "executables and libraries, with their symbols", modules_view, {kSymbolsSource}},
       {"module-loads", "when each process mapped them", module_loads_view, {source::kSwitches}},

@@ -50,6 +50,7 @@ Table marks_view(const Query& query);
 Table milestones_view(const Query& query);
 Table module_loads_view(const Query& query);
 Table modules_view(const Query& query);
+Table overlay_view(const Query& query);
 Table page_faults_view(const Query& query);
 Table pipelines_view(const Query& query);
 Table processes_view(const Query& query);

@@ -2,21 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+
 namespace framelens::analyzer {
-namespace {
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kHardSpace = "\u00a0";
-  for (size_t size = 0; std::exchange(size, text.size()) != text.size();) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    text = text.substr(0, text.find_last_not_of(" \t") + 1);
-    if (text.starts_with(kHardSpace)) text.remove_prefix(kHardSpace.size());
-    if (text.ends_with(kHardSpace)) text.remove_suffix(kHardSpace.size());
-  }
-  return text;
-}
-
-}  // namespace
 
 Result<std::vector<CsvRecord>> parse_csv(std::string_view text, char separator) {
   std::vector<CsvRecord> records;

@@ -1,6 +1,8 @@
 #include "base/process.h"
 
 #include <dirent.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -86,6 +88,21 @@ bool is_descendant(int pid, int root) {
   return false;
 }
 
+std::optional<ScheduleTimes> parse_schedule_times(std::string_view line) {
+  const std::vector<std::string_view> words = split(line, ' ');
+  if (words.size() < 2) return std::nullopt;
+  return ScheduleTimes{parse_number<int64_t>(words[0]).value_or(0),
+                       parse_number<int64_t>(words[1]).value_or(0)};
+}
+
+std::optional<int> own_peer_of(int socket) {
+  ucred peer{};
+  socklen_t size = sizeof(peer);
+  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
+    return std::nullopt;
+  return peer.pid;
+}
+
 std::vector<int> threads_of(int pid) { return numbered_entries(fmt::format("/proc/{}/task", pid)); }
 
 std::vector<int> descriptors_of(int pid) {
@@ -140,6 +157,10 @@ std::vector<MemoryMapping> code_mappings_of(int pid) {
   std::vector<MemoryMapping> mappings = mappings_of(pid);
   std::erase_if(mappings, [](const MemoryMapping& mapping) { return !mapping.executable; });
   return mappings;
+}
+
+void lower_own_priority() {
+  setpriority(PRIO_PROCESS, gettid(), std::min(getpriority(PRIO_PROCESS, 0) + 10, 19));
 }
 
 std::string read_link(const std::string& path) {

@@ -19,6 +19,15 @@ struct ProcessStat {
   uint64_t caught_signals = 0;  // Bit n - 1 for signal n.
 };
 
+// A thread's totals, from its schedstat.
+struct ScheduleTimes {
+  bool operator==(const ScheduleTimes&) const = default;
+
+  int64_t running_ns = 0;
+  int64_t ready_ns = 0;
+};
+std::optional<ScheduleTimes> parse_schedule_times(std::string_view line);
+
 struct MemoryMapping {
   uint64_t start = 0;
   uint64_t end = 0;
@@ -37,6 +46,9 @@ std::vector<ProcessStat> descendants_of(int root);
 std::vector<int> process_tree(int root);
 bool is_descendant(int pid, int root);
 
+// The process at the other end of a Unix socket, unless that is another user's.
+std::optional<int> own_peer_of(int socket);
+
 std::vector<int> threads_of(int pid);
 std::vector<int> descriptors_of(int pid);
 std::string thread_name(int pid, int tid);
@@ -49,6 +61,9 @@ std::optional<int> outer_tid(int pid, int inner_tid);
 std::vector<MemoryMapping> parse_mappings(std::string_view maps);
 std::vector<MemoryMapping> mappings_of(int pid);
 std::vector<MemoryMapping> code_mappings_of(int pid);
+
+// Of the calling thread alone, for work that must give way to the game.
+void lower_own_priority();
 
 // The target of a symbolic link, or nothing.
 std::string read_link(const std::string& path);

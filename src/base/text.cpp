@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace framelens {
 namespace {
@@ -63,6 +64,18 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   return pieces;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view kSpaces = " \t\r\n";
+  constexpr std::string_view kHardSpace = "\u00a0";
+  for (size_t size = 0; std::exchange(size, text.size()) != text.size();) {
+    text.remove_prefix(std::min(text.find_first_not_of(kSpaces), text.size()));
+    text = text.substr(0, text.find_last_not_of(kSpaces) + 1);
+    if (text.starts_with(kHardSpace)) text.remove_prefix(kHardSpace.size());
+    if (text.ends_with(kHardSpace)) text.remove_suffix(kHardSpace.size());
+  }
+  return text;
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {

@@ -15,6 +15,9 @@ namespace framelens {
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+// Without the white space around it, which includes the hard spaces of pasted text.
+std::string_view trimmed(std::string_view text);
+
 // The number, if `text` is one and nothing else.
 template <typename Integer>
 std::optional<Integer> parse_number(std::string_view text, int base = 10) {

@@ -106,6 +106,7 @@ enum class ChunkType : uint16_t {
   kWait,
   kFault,
   kFileIo,
+  kOverlayCost,
 };
 
 }  // namespace framelens::capture

@@ -340,6 +340,26 @@ struct ModuleSymbolsRow {
   }
 };
 
+// What the overlay cost over the `duration_ns` before this time.
+struct OverlayCostRow {
+  int64_t time_ns;
+  uint64_t duration_ns;
+  uint64_t frames;      // That showed it, over all windows.
+  uint64_t game_ns;     // CPU time, within the game's presents.
+  uint64_t gpu_frames;  // Those of the frames whose copy was timed.
+  uint64_t gpu_ns;
+  uint64_t recorder_ns;  // CPU time for analysing and drawing.
+
+  static constexpr Table kTable{ChunkType::kOverlayCost, "overlay_cost"};
+  static constexpr auto columns() {
+    using R = OverlayCostRow;
+    return std::tuple{column("time_ns", &R::time_ns),        column("duration_ns", &R::duration_ns),
+                      column("frames", &R::frames),          column("game_ns", &R::game_ns),
+                      column("gpu_frames", &R::gpu_frames),  column("gpu_ns", &R::gpu_ns),
+                      column("recorder_ns", &R::recorder_ns)};
+  }
+};
+
 // Records that went missing at or shortly before this time.
 struct LossRow {
   int64_t time_ns;
@@ -376,7 +396,8 @@ using AllRows =
                EventTypeRow, EventRow, InterruptRow, WakeupRow, SwitchDetailRow, SwitchStackRow,
                ShaderCodeRow, PipelineRow, PipelineCreationRow, GpuNameRow, ProfiledShaderRow,
                ShaderSourceRow, ShaderBlockRow, ShaderCountRow, WaveShaderRow, WaveInstructionRow,
-               WaveHitRow, WaveHaltRow, WavePipelineRow, WaitRow, FaultRow, FileIoRow>;
+               WaveHitRow, WaveHaltRow, WavePipelineRow, WaitRow, FaultRow, FileIoRow,
+               OverlayCostRow>;
 
 // Calls `take(row)` for each row of a chunk of any table. Returns false if one is malformed; a
 // chunk of another type is left alone.

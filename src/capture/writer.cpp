@@ -38,7 +38,7 @@ std::string file_header() {
   return {reinterpret_cast<const char*>(&header), sizeof(header)};
 }
 
-Writer::Writer(UniqueFd file) : file_(std::move(file)) {
+Writer::Writer(UniqueFd file, Destination* copy) : file_(std::move(file)), copy_(copy) {
   fcntl(file_.get(), F_SETFL, fcntl(file_.get(), F_GETFL) | O_NONBLOCK);
   append(file_header());
   start();
@@ -83,6 +83,7 @@ Status Writer::finish() {
 }
 
 Status Writer::write(std::string_view chunk) {
+  if (copy_ != nullptr && chunk.starts_with(kChunkMagic) && !copy_->write(chunk)) copy_ = nullptr;
   return destination_ != nullptr ? destination_->write(chunk)
                                  : write_all(file_.get(), chunk, kPatienceMs);
 }
@@ -109,6 +110,7 @@ void Writer::write_until_finished() {
       if (status_) bytes_written_ += chunk.size();
     }
     if (status_ && destination_ != nullptr) status_ = destination_->rest();
+    if (copy_ != nullptr && !copy_->rest()) copy_ = nullptr;
     failed_ = !status_;
   }
 }

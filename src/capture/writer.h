@@ -28,8 +28,8 @@ class Destination {
 // Any thread may call anything but finish(). After a write has failed, all else is discarded.
 class Writer {
  public:
-  // Starts with the file header and the schema.
-  explicit Writer(UniqueFd file);
+  // Starts with the file header and the schema. `copy` gets every chunk too, until it fails.
+  explicit Writer(UniqueFd file, Destination* copy = nullptr);
   explicit Writer(Destination& destination);
   ~Writer();
 
@@ -52,6 +52,7 @@ class Writer {
 
   UniqueFd file_;
   Destination* destination_ = nullptr;
+  Destination* copy_ = nullptr;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<std::string> queue_;

@@ -49,6 +49,7 @@ Command doctor_command();
 Command import_command();
 Command mc_command();
 Command merge_command();
+Command overlay_command();
 Command record_command();
 Command report_command();
 Command session_capture_state_command();

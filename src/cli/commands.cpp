@@ -5,6 +5,7 @@ namespace framelens::cli {
 std::vector<Command> all_commands() {
   return {
       record_command(),
+      overlay_command(),
       report_command(),
       view_command(),
       diff_command(),

@@ -136,10 +136,4 @@ Result<XmlFile> parse_xml(std::string text, const std::string& path) {
   return file;
 }
 
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
-}
-
 }  // namespace framelens::events

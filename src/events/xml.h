@@ -49,7 +49,4 @@ Result<XmlFile> read_xml_file(const std::string& path);
 // `text` is UTF-8, and `path` is for messages.
 Result<XmlFile> parse_xml(std::string text, const std::string& path);
 
-// Without the white space around it.
-std::string_view trimmed(std::string_view text);
-
 }  // namespace framelens::events

@@ -10,6 +10,12 @@
 
 namespace framelens::excerpt {
 
+// Whether a table's rows still matter after their time.
+constexpr bool is_for_census(capture::ChunkType type) {
+  using enum capture::ChunkType;
+  return type == kProcess || type == kThread || type == kMapping;
+}
+
 // Rows may come in any order of time.
 class Census {
  public:

@@ -37,10 +37,6 @@ void count_in(Census& census, std::span<const std::string_view> columns, int64_t
   });
 }
 
-bool is_for_census(ChunkType type) {
-  return type == ChunkType::kProcess || type == ChunkType::kThread || type == ChunkType::kMapping;
-}
-
 }  // namespace
 
 Excerpt::Excerpt(Period period, UniqueFd file)

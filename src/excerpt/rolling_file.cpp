@@ -249,9 +249,9 @@ Status RollingFile::rest() {
   const std::lock_guard lock(mutex_);
   // A cut copies all that is kept, so it is made only when half as much again has come.
   const int64_t keep_ns = setup_.limit.keep_ns;
-  if (keep_ns > 0 && file().held_bytes() == 0 && now_ns() - start_ns() > keep_ns + keep_ns / 2) {
-    return continue_in(draft(path_, {.from_ns = now_ns() - keep_ns}), {});
-  }
+  const int64_t from_ns = std::min<int64_t>(now_ns() - keep_ns, kept_from_ns_);
+  if (keep_ns > 0 && file().held_bytes() == 0 && from_ns - start_ns() > keep_ns / 2)
+    return continue_in(draft(path_, {.from_ns = from_ns}), {});
   return now_ns() - held_since_ns_ >= kHoldNs ? make_room() : Status();
 }
 
@@ -284,6 +284,18 @@ Result<int64_t> RollingFile::save_period(const std::string& path, Period period,
   const Status status = publish_closed(*copy, period.to_ns, outcome);
   bytes_ = file().file_bytes();
   return status ? Result<int64_t>(period.from_ns) : status.error();
+}
+
+std::string RollingFile::copy_since(int64_t from_ns, std::span<const capture::ChunkType> types) {
+  const std::lock_guard lock(mutex_);
+  file().survey();
+  std::string bytes = capture::file_header();
+  for (const ChunkFile::Entry& entry : file().entries()) {
+    const bool is_old = entry.extent->is_timed() && entry.extent->last_ns < from_ns;
+    if ((!is_old || is_for_census(entry.type)) && std::ranges::count(types, entry.type) != 0)
+      bytes += file().read(entry);
+  }
+  return bytes;
 }
 
 Status RollingFile::move_to(const std::string& path, int64_t time_ns) {

@@ -31,6 +31,8 @@ class RollingFile : public capture::Destination {
   Status write(std::string_view chunk) override;
   Status rest() override;
 
+  // What is newer than this time stays, however old it gets, unless the limit of bytes is reached.
+  void keep_from(int64_t time_ns) { kept_from_ns_ = time_ns; }
   // The recording should end now. Chunks are still taken, for the names that they bring.
   bool is_full() const { return full_; }
   std::string path() const;
@@ -47,6 +49,9 @@ class RollingFile : public capture::Destination {
   Status save_copy(const std::string& path, int64_t end_ns);
   // The same for what it still has of a period. Returns where that starts.
   Result<int64_t> save_period(const std::string& path, Period period, const std::string& outcome);
+  // A quick copy in memory, of the chunks of these types that reach beyond `from_ns` or describe
+  // something. Chunks are not cut, so sources start at different times before it.
+  std::string copy_since(int64_t from_ns, std::span<const capture::ChunkType> types);
   // Closes the file at `time_ns`, and goes on in another.
   Status move_to(const std::string& path, int64_t time_ns);
   // `outcome` is not used if the file is full. Returns the outcome that was stored.
@@ -83,6 +88,7 @@ class RollingFile : public capture::Destination {
   Counts dropped_by_making_;  // What `live_` counted then.
   int64_t held_since_ns_ = 0;
   bool names_fill_it_ = false;
+  std::atomic<int64_t> kept_from_ns_ = INT64_MAX;
   std::atomic<bool> full_ = false;
   std::atomic<uint64_t> bytes_ = 0;
   mutable std::mutex path_mutex_;  // Apart, since the other is held while files are copied.

@@ -96,6 +96,7 @@ inline constexpr auto kRules = [] {
       {kWait, 10, kOccurrence, {"stack", "stack_end"}},
       {kFault, 6, kOccurrence, {"stack", "stack_end"}},
       {kFileIo, 11, kOccurrence},
+      {kOverlayCost, 7, kOccurrence},
   });
 }();
 

@@ -74,6 +74,17 @@ struct CounterValue {
   double value;
 };
 
+// Of the overlay, over some time. It is no part of the game's GPU work.
+struct OverlayCost {
+  int64_t time_ns = 0;  // At the end.
+  int64_t duration_ns = 0;
+  int64_t frames = 0;
+  int64_t game_ns = 0;
+  int64_t gpu_frames = 0;
+  int64_t gpu_ns = 0;
+  int64_t recorder_ns = 0;
+};
+
 struct Source {
   capture::SourceState state = capture::SourceState::kOn;
   std::vector<std::string_view> details;
@@ -85,6 +96,9 @@ struct Capture {
     const auto found = info.find(key);
     return found != info.end() ? found->second : std::string_view();
   }
+
+  // The CPU time that a sample stands for.
+  std::optional<int32_t> sample_interval_ns() const;
 
   Strings strings;
   std::vector<std::string> problems;  // What is wrong with the file.
@@ -105,6 +119,7 @@ struct Capture {
   std::vector<Mark> marks;               // In order of time.
   std::vector<CounterValue> counters;    // In order of time.
   std::vector<ModuleLoad> module_loads;  // In order of time.
+  std::vector<OverlayCost> overlay_costs;
   Profile profile;
   Gpu gpu;
   Calls calls;
@@ -123,5 +138,7 @@ enum class Spans {
 
 // Damage is no failure: it is listed in `problems`, and what is intact is loaded.
 Result<Capture> load(const std::string& path, Spans spans = Spans::kLoad);
+// The same for a file that is in memory.
+Result<Capture> load_bytes(std::string_view bytes);
 
 }  // namespace framelens::model

@@ -192,6 +192,16 @@ class Loader {
     capture_.counters.push_back({row.time_ns, row.pid, keep(row.name), row.value});
   }
 
+  void add(const capture::OverlayCostRow& row) {
+    // No sum of them can overflow.
+    const auto part = [](uint64_t value) {
+      return static_cast<int64_t>(std::min(value, uint64_t{1} << 36));
+    };
+    capture_.overlay_costs.push_back({row.time_ns, part(row.duration_ns), part(row.frames),
+                                      part(row.game_ns), part(row.gpu_frames), part(row.gpu_ns),
+                                      part(row.recorder_ns)});
+  }
+
   void add(const capture::EventRow& row) { events_.add(row, thread_index(row.pid, row.tid)); }
   void add(const capture::CallTrackRow& row) { calls_.add(row, thread_index(row.pid, row.tid)); }
   void add(const capture::GpuSubmitRow& row) { gpu_.add(row, thread_index(row.pid, row.tid)); }
@@ -213,9 +223,8 @@ class Loader {
   std::map<std::tuple<uint32_t, capture::FrameOrigin, uint32_t>, FrameSeries> series_;
 };
 
-}  // namespace
-
-Result<Capture> load(const std::string& path, Spans spans) {
+template <typename Read>
+Result<Capture> load_with(const Read& read, Spans spans) {
   Capture capture;
   capture.has_spans = spans != Spans::kTotalsOnly;
   Loader loader(capture, spans == Spans::kWithEvents || spans == Spans::kEverything);
@@ -224,13 +233,31 @@ Result<Capture> load(const std::string& path, Spans spans) {
   if (!capture.has_spans) visitor.skipped.push_back(capture::ChunkType::kSpans);
   if (spans != Spans::kWithCalls && spans != Spans::kEverything)
     visitor.skipped.push_back(capture::ChunkType::kCallSpans);
-  auto condition = capture::read_chunks_from_file(path, visitor);
+  auto condition = read(visitor);
   if (!condition) return condition.error();
   loader.finish();
   capture.problems = std::move(condition->problems);
   capture.file_bytes = condition->file_bytes;
   capture.closed = condition->closed;
   return capture;
+}
+
+}  // namespace
+
+std::optional<int32_t> Capture::sample_interval_ns() const {
+  const auto interval_ns = parse_number<int32_t>(info_or_empty(capture::info::kSampleIntervalNs));
+  return interval_ns > 0 ? interval_ns : std::nullopt;
+}
+
+Result<Capture> load(const std::string& path, Spans spans) {
+  return load_with(
+      [&](const auto& visitor) { return capture::read_chunks_from_file(path, visitor); }, spans);
+}
+
+Result<Capture> load_bytes(std::string_view bytes) {
+  return load_with(
+      [&](const auto& visitor) { return capture::read_chunks("memory", bytes, visitor); },
+      Spans::kLoad);
 }
 
 }  // namespace framelens::model

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "overlay/settings.h"
 #include "record/events/provider_filters.h"
 #include "record/gpu/options.h"
 #include "record/hooks/options.h"
@@ -38,10 +39,14 @@ struct SampleOptions {
 };
 
 struct FlightOptions {
-  std::optional<int64_t> last_ns;  // Without it there is no flight recorder.
+  // An overlay keeps some time even without --last.
+  int64_t kept_ns() const { return last_ns.value_or(30'000'000'000); }
+
+  std::optional<int64_t> last_ns;  // Without it, all goes to the output.
   std::optional<int64_t> slow_frame_ns;
   std::optional<int> most_saves;
   size_t memory_bytes = 0;
+  bool saves_the_end = true;
 };
 
 struct Options {
@@ -56,6 +61,7 @@ struct Options {
   size_t ring_bytes = size_t{16} << 20;  // Rounded up to a power of two.
   std::vector<ProviderRule> providers{ProviderRule{}};
   FlightOptions flight;
+  std::optional<overlay::Settings> overlay;  // It needs GPU timing, and a game that we start.
   GpuOptions gpu;
   HookOptions hooks;
   WaveOptions waves;

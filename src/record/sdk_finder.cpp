@@ -11,7 +11,7 @@ namespace {
 // From mapping the library to running its constructor, the loader may relocate a large game.
 constexpr int64_t kLoadingNs = 2 * kSecond;
 
-bool join(wire::ControlHeader& control, wire::SessionKey key) {
+bool join_session(wire::ControlHeader& control, wire::SessionKey key) {
   // A recorder that was killed leaves its slot taken until the game's ring fills.
   for (const auto& slot : control.sessions) {
     const wire::SessionKey other{slot.load()};
@@ -43,7 +43,7 @@ Joining join_block(int pid, GameMemory block, RingCollector& rings) {
   if (control.version == 0) return Joining::kNotReady;
   if (!rings.understands(pid, control.version)) return Joining::kImpossible;
   const bool is_late = !control.slot_of(rings.key());
-  if (is_late && !join(control, rings.key())) {
+  if (is_late && !join_session(control, rings.key())) {
     rings.warn(
         fmt::format("{} sessions already record process {}: stop one", wire::kMaxSessions, pid));
     return Joining::kImpossible;

@@ -37,7 +37,7 @@ bool read_message(Connection& connection, std::vector<Announcement>& announcemen
   if (is_question) announcement.connection = std::move(connection.socket);
   // A connection with no message only asks whether we are alive.
   if (size == sizeof(message) && message.kind >= wire::MessageKind::kNewRing &&
-      message.kind <= wire::MessageKind::kShaderRewrite) {
+      message.kind <= wire::MessageKind::kOverlayWindow) {
     announcements.push_back(std::move(announcement));
   }
   return true;

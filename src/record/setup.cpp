@@ -60,6 +60,11 @@ Status equip_game(const Options& options, Setup& setup, Environment& environment
   if (status && options.gpu.profile.wanted()) {
     status = take_prepared(prepare_shader_profile(environment), setup.shader_socket);
   }
+  if (status && options.overlay) {
+    status = setup.layer
+                 ? take_prepared(OverlaySockets::prepare(environment), setup.overlay_sockets)
+                 : setup.layer;
+  }
   if (status && options.waves.wanted) {
     status = take_prepared(prepare_waves(options.waves, install_prefix(), environment),
                            setup.wave_helper);
@@ -85,9 +90,10 @@ void describe_sources(const Options& options, const Setup& setup, capture::Batch
   }
   SampleOptions by_perf = options.sampling;
   by_perf.samples = by_perf.samples && !setup.polls(options);
+  const std::string or_panels = options.flight.saves_the_end ? "" : " or the overlay's panels";
   describe_perf_sources(by_perf, setup.perf,
-                        setup.polls(options) ? "" : "turned off by --no-samples",
-                        "turned off by --no-switches", batch);
+                        setup.polls(options) ? "" : "turned off by --no-samples" + or_panels,
+                        "turned off by --no-switches" + or_panels, batch);
   if (setup.polls(options)) {
     batch.add(SourceRow{
         source::kSamples, SourceState::kOn,

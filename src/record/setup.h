@@ -3,6 +3,7 @@
 
 #include "record/game_process.h"
 #include "record/options.h"
+#include "record/overlay_host.h"
 #include "record/perf_events.h"
 #include "record/stacks/file_io_receiver.h"
 #include "record/waves/helper_process.h"
@@ -20,6 +21,7 @@ struct Setup {
   Status layer;
   std::optional<SessionSocket> hook_socket;
   std::optional<SessionSocket> shader_socket;
+  std::optional<OverlaySockets> overlay_sockets;
   std::optional<WaveHelper> wave_helper;
   std::optional<Result<FileIoReceiver>> files;
   std::optional<Result<PerfEvents>> perf;  // Nothing when none are wanted.

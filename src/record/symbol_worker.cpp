@@ -1,12 +1,10 @@
 #include "record/symbol_worker.h"
 
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "capture/rows.h"
 
 namespace framelens::record {
@@ -61,8 +59,7 @@ void SymbolWorker::finish() {
 }
 
 void SymbolWorker::run() {
-  // The game comes first. On Linux this lowers the calling thread alone.
-  setpriority(PRIO_PROCESS, gettid(), std::min(getpriority(PRIO_PROCESS, 0) + 10, 19));
+  lower_own_priority();
   for (bool last = false; !last;) {
     std::vector<Request> requests;
     {

@@ -94,8 +94,8 @@ bool Element::flag(std::string_view name) {
 std::optional<uint64_t> Element::number(std::string_view name, uint64_t most) {
   const std::optional<std::string> given = text(name);
   if (!given) return std::nullopt;
-  std::optional<uint64_t> value = parse_hexadecimal(events::trimmed(*given));
-  if (!value) value = parse_number<uint64_t>(events::trimmed(*given));
+  std::optional<uint64_t> value = parse_hexadecimal(trimmed(*given));
+  if (!value) value = parse_number<uint64_t>(trimmed(*given));
   if (value && *value <= most) return value;
   reject_value(name, fmt::format("give a whole number from 0 to {}", most));
   return std::nullopt;
@@ -103,7 +103,7 @@ std::optional<uint64_t> Element::number(std::string_view name, uint64_t most) {
 
 events::Guid Element::required_guid(std::string_view name) {
   const std::string given = required_text(name);
-  const std::optional<events::Guid> guid = events::Guid::parse(events::trimmed(given));
+  const std::optional<events::Guid> guid = events::Guid::parse(trimmed(given));
   if (!guid && !given.empty()) {
     reject_value(name, "give a GUID, such as {01234567-89ab-cdef-0123-456789abcdef}");
   }

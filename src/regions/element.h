@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "events/xml.h"
 #include "regions/definition.h"
 #include "regions/spelling.h"
@@ -75,7 +76,7 @@ class Element {
     if (!given) return std::nullopt;
     std::vector<std::string> names;
     for (const auto& [spelling, value] : choices) {
-      if (same_but_for_case(spelling, events::trimmed(*given))) return value;
+      if (same_but_for_case(spelling, trimmed(*given))) return value;
       names.emplace_back(spelling);
     }
     reject_value(name, "choose one of " + join(names, ", "));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/text.h"
 #include "regions/element.h"
 #include "regions/link.h"
 
@@ -40,7 +41,7 @@ std::vector<Condition> read_conditions(Element& parent) {
 // Nothing if it names no provider. `conditions` are those that stand beside the element.
 std::optional<EventChoice> read_event(Element& element, std::vector<Condition> conditions) {
   const std::string_view attribute = element.text("ProviderId") ? "ProviderId" : "Provider";
-  const std::string provider(events::trimmed(element.text(attribute).value_or("")));
+  const std::string provider(trimmed(element.text(attribute).value_or("")));
   if (provider.empty()) return std::nullopt;
   EventChoice choice;
   const bool looks_like_guid =
@@ -81,7 +82,7 @@ Endpoint read_duration(Element& element, const std::vector<Condition>& condition
                     .duration_field = element.required_text("Duration")};
   const std::optional<std::string> given = element.text("Multiplier");
   if (!given) element.warn("<Duration> has no Multiplier, so its field is taken for nanoseconds");
-  endpoint.multiplier = parse_real(events::trimmed(given.value_or("1"))).value_or(0);
+  endpoint.multiplier = parse_real(trimmed(given.value_or("1"))).value_or(0);
   if (!std::isfinite(endpoint.multiplier) || endpoint.multiplier <= 0) {
     element.reject_value("Multiplier", "give the nanoseconds in the field's unit, such as 1000000");
   }

@@ -20,11 +20,6 @@ constexpr std::array<std::pair<std::string_view, Budget::Of>, 7> kSubjects{
      {"hitches", kHitches},
      {"hitch-time", kHitchTime}}};
 
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 bool take_statistic(std::string_view word, Budget& budget) {
   if (word == "median") budget.percent = 50;
   if (word == "max") budget.percent = 100;
@@ -78,24 +73,22 @@ Result<Budget> parse_budget(std::string_view text) {
     return fail(
         "give what is limited and the limit, such as p99=16.6ms, hitches=0 or zone:physics=2ms");
   const size_t start = sign - (text[sign] == '=' && sign > 0 && text[sign - 1] == '<' ? 1 : 0);
-  Budget budget{.text = std::string(without_blanks(text.substr(0, start)))};
+  Budget budget{.text = std::string(trimmed(text.substr(0, start)))};
   const size_t colon = budget.text.find(':');
   // A name may end in '>' itself.
   const bool is_floor =
       text[sign] == '>' || (colon == std::string::npos && budget.text.ends_with('>'));
-  if (is_floor && text[sign] != '>') budget.text = without_blanks(text.substr(0, start - 1));
-  if (Status status =
-          take_subject(lower_case(without_blanks(budget.text.substr(0, colon))), budget);
+  if (is_floor && text[sign] != '>') budget.text = trimmed(text.substr(0, start - 1));
+  if (Status status = take_subject(lower_case(trimmed(budget.text.substr(0, colon))), budget);
       !status)
     return status.error();
   if (colon != std::string::npos)
-    budget.name = without_blanks(std::string_view(budget.text).substr(colon + 1));
+    budget.name = trimmed(std::string_view(budget.text).substr(colon + 1));
   if ((budget.of == kZone || budget.of == kPass) == budget.name.empty())
     return fail("zone and pass, and nothing else, take a name after a colon: zone:physics=2ms");
   if (budget.of == kFps ? text[start] == '<' : is_floor)
     return fail("fps takes a least value, as in fps>=60, and all else a greatest, as in p99<=20ms");
-  if (Status status = take_limit(lower_case(without_blanks(text.substr(sign + 1))), budget);
-      !status)
+  if (Status status = take_limit(lower_case(trimmed(text.substr(sign + 1))), budget); !status)
     return status.error();
   return budget;
 }
@@ -107,7 +100,7 @@ Result<std::vector<Budget>> read_budgets(const std::string& path) {
   size_t number = 0;
   for (std::string_view line : split(*text, '\n')) {
     ++number;
-    line = without_blanks(line);
+    line = trimmed(line);
     if (line.empty() || line.starts_with('#')) continue;
     // A comment may follow the limit. Before that, # is part of a name.
     for (size_t hash = line.find('#'); hash != std::string_view::npos;

@@ -84,8 +84,7 @@ class Measurer {
   // Addresses differ from build to build, so code without names is summed by module.
   void add_functions() {
     const model::Profile& profile = capture_.profile;
-    const int64_t interval_ns =
-        parse_number<int32_t>(capture_.info_or_empty(capture::info::kSampleIntervalNs)).value_or(0);
+    const int64_t interval_ns = capture_.sample_interval_ns().value_or(0);
     const analysis::SelectedSamples samples = analysis::select_samples(profile, query_.selection);
     for (const analysis::CodeCount& count :
          count_code(profile, samples, analysis::SampleGrouping::kFunction)) {

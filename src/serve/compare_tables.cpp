@@ -21,9 +21,7 @@ class JoinedTree {
   // Per frame, if `per_frame`, and then without start-up.
   void add(size_t side, const analysis::Query& query, bool per_frame) {
     analysis::Selection selection = query.selection;
-    double sample_ns =
-        parse_number<int32_t>(query.capture.info_or_empty(capture::info::kSampleIntervalNs))
-            .value_or(0);
+    double sample_ns = query.capture.sample_interval_ns().value_or(0);
     if (per_frame) {
       const analysis::FrameStats stats = *analysis::frame_stats(query);
       selection.time = stats.time;

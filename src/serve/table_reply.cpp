@@ -52,7 +52,7 @@ Result<analysis::Request> request_of(const Snapshot& snapshot, Parameters& param
 Table bound_table(const analysis::Query& query) {
   Table table{.columns = {{"text", Style::kProse}}};
   if (const auto stats = analysis::frame_stats(query))
-    table.rows.push_back({describe_bottleneck(query, *stats)});
+    table.rows.push_back({find_bottleneck(query, *stats).sentence()});
   return table;
 }
 

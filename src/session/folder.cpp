@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "excerpt/draft.h"
 #include "wire/runtime_folder.h"
@@ -59,12 +60,6 @@ Error unusable(const std::string& path, int number) {
 }
 
 }  // namespace
-
-bool is_own_user(int socket) {
-  ucred peer{};
-  socklen_t size = sizeof(peer);
-  return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-}
 
 Result<Folder> Folder::open(bool make) {
   const wire::RuntimeFolder place(std::getenv(wire::kRuntimeFolderVariable));
@@ -170,7 +165,7 @@ Result<UniqueFd> Folder::connect(const Entry& entry) const {
                                sizeof(address)) != 0) {
     return Error{errno_text(errno)};
   }
-  if (!is_own_user(connection.get())) return fail("it belongs to another user");
+  if (!own_peer_of(connection.get())) return fail("it belongs to another user");
   return connection;
 }
 

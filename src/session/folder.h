@@ -53,6 +53,4 @@ class Folder {
 // The key of a session's invitation, among the facts of its entry.
 inline constexpr std::string_view kInvitationKey = "invitation";
 
-bool is_own_user(int socket);
-
 }  // namespace framelens::session

@@ -6,8 +6,8 @@
 #include <cerrno>
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "base/text.h"
-#include "session/folder.h"
 
 namespace framelens::session {
 namespace {
@@ -54,7 +54,7 @@ void RequestSocket::add_waits(std::vector<pollfd>& waits) const {
 
 std::vector<Request> RequestSocket::receive() {
   while (UniqueFd connection{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
-    if (is_own_user(connection.get())) callers_.push_back({std::move(connection)});
+    if (own_peer_of(connection.get())) callers_.push_back({std::move(connection)});
   }
   std::vector<Request> requests;
   for (Caller& caller : std::exchange(callers_, {})) {

@@ -110,10 +110,7 @@ StackTracks::StackTracks(const model::Capture& capture)
 }
 
 Track StackTracks::of_thread(uint32_t thread) const {
-  const int64_t interval_ns = std::max<int64_t>(
-      parse_number<int32_t>(capture_.info_or_empty(capture::info::kSampleIntervalNs))
-          .value_or(kMillisecond),
-      1);
+  const int64_t interval_ns = capture_.sample_interval_ns().value_or(kMillisecond);
   std::vector<SeenStack> seen;
   std::vector<model::TimeRange> ready;
   for (const model::Sample* sample : samples_[thread]) {

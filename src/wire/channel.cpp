@@ -107,6 +107,10 @@ Delivery send_shader_counters(SessionKey key, Sender sender, uint32_t device, in
       {.kind = MessageKind::kShaderCounters, .provider = device, .sender = sender}, {counters_fd});
 }
 
+Delivery send_overlay_window(SessionKey key, int window_fd) {
+  return Connection(key).send({.kind = MessageKind::kOverlayWindow}, {window_fd});
+}
+
 Delivery ask_for_rewrite(SessionKey key, Sender sender, int request_fd) {
   const Connection connection(key);
   const Delivery delivery =

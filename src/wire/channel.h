@@ -26,6 +26,7 @@ enum class MessageKind : uint32_t {
   kPipelineLog,       // Carries the memory of pipeline_log.h.
   kShaderCounters,    // Carries a device's counters; see shader_profile.h.
   kShaderRewrite,     // Carries a Rewrite, and is answered by one byte.
+  kOverlayWindow,     // Carries the memory of overlay.h.
 };
 
 // Which copy of the runtime in a process is speaking.
@@ -71,6 +72,7 @@ enum class Delivery {
 Delivery send_new_ring(SessionKey key, Sender sender, int control_fd, int ring_fd);
 Delivery send_pipeline_log(SessionKey key, Sender sender, int log_fd);
 Delivery send_shader_counters(SessionKey key, Sender sender, uint32_t device, int counters_fd);
+Delivery send_overlay_window(SessionKey key, int window_fd);
 // One message of another layout, for a socket that expects it. kBusy with EFAULT means that a part
 // cannot be read.
 Delivery send_parts(SessionKey key, std::span<iovec> parts);

@@ -1,9 +1,13 @@
 # Tests of the OpenGL preload library.
 pkg_check_modules(gl REQUIRED IMPORTED_TARGET gl egl x11)
 
-add_executable(gl_workloads stage.cpp workloads.cpp bystanding.cpp)
+add_library(gl_stage STATIC stage.cpp)
+target_include_directories(gl_stage PUBLIC .)
+target_link_libraries(gl_stage PUBLIC PkgConfig::gl)
+
+add_executable(gl_workloads workloads.cpp bystanding.cpp)
 framelens_compile_in_batches(gl_workloads)
-target_link_libraries(gl_workloads PRIVATE PkgConfig::gl Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(gl_workloads PRIVATE gl_stage Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(gl_workloads PRIVATE LINKER:--export-dynamic-symbol=wait_for_the_render_thread)
 add_library(gl_waiter MODULE waiter.c)
 

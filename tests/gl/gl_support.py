@@ -1,6 +1,7 @@
 """What the OpenGL tests share. Their answers are those of Mesa's llvmpipe."""
 
 import os
+import unittest
 
 import support
 
@@ -9,6 +10,7 @@ ES = ["egl-es2", "egl-es3"]
 FRAMES = 6  # Of most scenarios in gl_workloads.
 SCISSOR = 101 * 37
 QUICK = ("--no-samples", "--no-self-test")
+ON_HARDWARE = os.environ.get("__GLX_VENDOR_LIBRARY_NAME", "mesa") != "mesa"
 
 # Mesa then offers no more than the game asked for.
 ES_2_ONLY = {"MESA_GLES_VERSION_OVERRIDE": "2.0"}
@@ -20,6 +22,15 @@ NO_ES_TIMERS = {"MESA_EXTENSION_OVERRIDE": "-GL_EXT_disjoint_timer_query"}
 
 def environment(**extra):
     return {**os.environ, "LIBGL_ALWAYS_SOFTWARE": "1", **extra}
+
+
+def available(apis):
+    """NVIDIA's driver reaches a virtual display through GLX alone."""
+    return [api for api in apis if api.startswith("glx") or not ON_HARDWARE]
+
+
+def on_llvmpipe_only(reason):
+    return unittest.skipIf(ON_HARDWARE, reason)
 
 
 def totals(capture, kind, *columns):

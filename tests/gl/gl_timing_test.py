@@ -26,6 +26,7 @@ class Work(gl_support.TestCase):
                 else:
                     self.assertEqual(capture.sources()["gpu"]["state"], "ok")
 
+    @gl_support.on_llvmpipe_only("it needs Mesa's switches")
     def test_without_timer_queries(self):
         for api, env, pixels in (("glx-compat", gl_support.GL_2_ONLY, FRAMES * SCISSOR),
                                  ("egl-es3", gl_support.NO_ES_TIMERS, None)):
@@ -59,6 +60,7 @@ class Work(gl_support.TestCase):
             self.assertGreaterEqual(label["start_ns"] + label["duration_ns"],
                                     inner["start_ns"] + inner["duration_ns"])
 
+    @gl_support.on_llvmpipe_only("a GPU may time them rightly")
     def test_groups_between_draws_are_not_trusted(self):
         capture = self.record(support.program("gl_workloads"), "glx-core", "passes",
                               env=gl_support.environment())
@@ -130,8 +132,13 @@ class Work(gl_support.TestCase):
         for mode in "passes", "isolated":
             with self.subTest(mode):
                 capture = self.play("glx-core", "pauses-between-draws", "--gpu", mode)
-                self.assertEqual([row["reliable"] for row in spans(capture, "submit")[1:]],
-                                 [False] * (FRAMES - 1))
+                submits = spans(capture, "submit")[1:]
+                if gl_support.ON_HARDWARE and mode == "passes":
+                    # Its driver may hold all commands back until the swap, and so leave the pause out.
+                    self.assertEqual([row for row in submits if row["duration_ns"] > 50e6
+                                      and row["reliable"] is not False], [])
+                    continue
+                self.assertEqual([row["reliable"] for row in submits], [False] * (FRAMES - 1))
                 self.assertIn("waited for the game's next command", str(capture.report("gpu")["notes"]))
                 self.assertNotIn("GPU-bound", self.summary())
                 self.assertRegex(self.summary(), r"GPU busy (\d+% to|at least) \d+%")
@@ -151,6 +158,7 @@ class Work(gl_support.TestCase):
         self.assertEqual(len(transfers), 5)
         self.assertLess(min(row["duration_ns"] for row in transfers), 100e6)
 
+    @gl_support.on_llvmpipe_only("a GPU takes time even for a lone fence")
     def test_only_the_isolated_mode_waits_for_the_gpu(self):
         threaded = {"LP_NUM_THREADS": "1"}
         self.assertGreater(int(self.play("glx-core", "runs-ahead", env=threaded).recording.stdout), 0)

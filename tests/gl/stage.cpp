@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <vector>
 
 namespace {
@@ -17,6 +18,9 @@ Display* x;
 EGLDisplay egl;
 EGLConfig egl_config;
 GLXFBConfig glx_config;
+bool is_srgb;
+std::mutex windows_mutex;
+std::map<Surface, Window> egl_windows;
 thread_local GLint loops_place;
 
 void require(bool condition, const char* what) {
@@ -25,12 +29,15 @@ void require(bool condition, const char* what) {
   std::abort();
 }
 
+Window x_window_of(Surface window) { return uses_egl ? egl_windows.at(window) : window; }
+
 }  // namespace
 
 bool is_es() { return profile.starts_with("es"); }
 bool is_compat() { return profile == "compat"; }
 
-void open_display(std::string_view api) {
+void open_display(std::string_view api, WindowFormat format) {
+  is_srgb = format.is_srgb;
   uses_egl = api.starts_with("egl");
   profile = api.substr(4);
   XInitThreads();
@@ -40,11 +47,24 @@ void open_display(std::string_view api) {
   if (uses_egl) {
     egl = eglGetDisplay(x);
     eglInitialize(egl, nullptr, nullptr);
-    const std::array<EGLint, 5> wishes{EGL_RENDERABLE_TYPE, EGL_OPENGL_ES2_BIT | EGL_OPENGL_BIT,
-                                       EGL_RED_SIZE, 8, EGL_NONE};
+    const std::array<EGLint, 7> wishes{EGL_RENDERABLE_TYPE,
+                                       EGL_OPENGL_ES2_BIT | EGL_OPENGL_BIT,
+                                       EGL_RED_SIZE,
+                                       format.bits,
+                                       EGL_SAMPLES,
+                                       format.samples,
+                                       EGL_NONE};
     eglChooseConfig(egl, wishes.data(), &egl_config, 1, &count);
   } else {
-    const std::array<int, 5> wishes{GLX_DOUBLEBUFFER, True, GLX_RED_SIZE, 8, None};
+    const std::array<int, 9> wishes{GLX_DOUBLEBUFFER,
+                                    True,
+                                    GLX_RED_SIZE,
+                                    format.bits,
+                                    GLX_SAMPLES,
+                                    format.samples,
+                                    is_srgb ? GLX_FRAMEBUFFER_SRGB_CAPABLE_ARB : 0,
+                                    True,
+                                    None};
     const GLXFBConfig* configs = glXChooseFBConfig(x, 0, wishes.data(), &count);
     if (count > 0) glx_config = configs[0];
   }
@@ -60,12 +80,30 @@ Surface make_window() {
   const Window root = DefaultRootWindow(x);
   if (uses_egl) {
     const Window window = XCreateSimpleWindow(x, root, 0, 0, kWindowSize, kWindowSize, 0, 0, 0);
-    return reinterpret_cast<Surface>(eglCreateWindowSurface(egl, egl_config, window, nullptr));
+    const std::array<EGLint, 3> srgb{EGL_GL_COLORSPACE, EGL_GL_COLORSPACE_SRGB, EGL_NONE};
+    const auto surface = reinterpret_cast<Surface>(
+        eglCreateWindowSurface(egl, egl_config, window, is_srgb ? srgb.data() : nullptr));
+    const std::lock_guard lock(windows_mutex);
+    egl_windows[surface] = window;
+    return surface;
   }
   const XVisualInfo* visual = glXGetVisualFromFBConfig(x, glx_config);
   XSetWindowAttributes attributes{.colormap = XCreateColormap(x, root, visual->visual, AllocNone)};
   return XCreateWindow(x, root, 0, 0, kWindowSize, kWindowSize, 0, visual->depth, InputOutput,
                        visual->visual, CWColormap | CWBorderPixel, &attributes);
+}
+
+void show_window(Surface window, int left, int width, int height) {
+  XMoveResizeWindow(x, x_window_of(window), left, 0, width, height);
+  XMapWindow(x, x_window_of(window));
+  XSync(x, False);
+}
+
+std::string window_pixels(Surface window, int width, int height) {
+  XImage* image = XGetImage(x, x_window_of(window), 0, 0, width, height, AllPlanes, ZPixmap);
+  std::string pixels(image->data, size_t{4} * width * height);
+  XDestroyImage(image);
+  return pixels;
 }
 
 void destroy_window(Surface window) {

@@ -11,14 +11,24 @@
 
 inline constexpr int kWindowSize = 128;
 
+struct WindowFormat {
+  int bits = 8;
+  int samples = 0;
+  bool is_srgb = false;
+};
+
 // `api` is glx or egl, a hyphen, and core, compat, es2 or es3.
-void open_display(std::string_view api);
+void open_display(std::string_view api, WindowFormat format = {});
 void close_display();
 bool is_es();
 bool is_compat();
 
 using Surface = uintptr_t;
 Surface make_window();
+// Maps it, at this distance from the screen's left edge.
+void show_window(Surface window, int left, int width, int height);
+// As the X server has them: four bytes each, from the top.
+std::string window_pixels(Surface window, int width, int height);
 void destroy_window(Surface window);
 void* make_context(void* shared = nullptr);
 void make_current(Surface window, void* context);

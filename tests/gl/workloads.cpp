@@ -127,12 +127,18 @@ void one_to_four(const Stage& stage) {
   }
 }
 
+// A GPU needs more work than llvmpipe before that outweighs the call that waits for it.
+int speed() {
+  const std::string_view renderer = reinterpret_cast<const char*>(glGetString(GL_RENDERER));
+  return renderer.find("llvmpipe") != std::string_view::npos ? 1 : 200;
+}
+
 // Prints how long each frame's work took by the CPU's clock, between idle stretches.
 void idle_and_busy(const Stage& stage) {
   for (int frame = 0; frame < 10; ++frame) {
     std::this_thread::sleep_for(30ms);
     const auto start = std::chrono::steady_clock::now();
-    fill(kWindowSize, kWindowSize, 1500);
+    fill(kWindowSize, kWindowSize, 1500 * speed());
     glFinish();
     std::printf("%ld\n", (std::chrono::steady_clock::now() - start) / 1ns);
     std::this_thread::sleep_for(30ms);
@@ -170,7 +176,7 @@ void busy_computing(const Stage& stage) {
   glBufferData(GL_SHADER_STORAGE_BUFFER, sizeof(float), nullptr, GL_DYNAMIC_COPY);
   for (int frame = 0; frame < 10; ++frame) {
     const auto start = std::chrono::steady_clock::now();
-    glDispatchCompute(256, 1, 1);
+    glDispatchCompute(256, speed(), 1);
     glFinish();
     std::printf("%ld\n", (std::chrono::steady_clock::now() - start) / 1ns);
     swap(stage.window);

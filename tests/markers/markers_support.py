@@ -4,6 +4,7 @@ import json
 
 import support
 from support import run
+from vulkan.vulkan_support import ON_HARDWARE, on_lavapipe_only
 
 GAME = support.program("markers_game")
 AUTOMATIC, TIMESTAMPS, POLLED = range(3)
@@ -105,7 +106,7 @@ class SharedTests:
                 return
             # Longer passes reach 20 ms on a fast machine, and outlast a busy one's delays.
             if frames[0][0][1]["since_previous_ns"] < 40 * MS * attempt:
-                rounds = min(2 * rounds, 20_000)
+                rounds = min(2 * rounds, 200_000 if ON_HARDWARE else 20_000)
         self.fail(f"only {agreed} frames agreed; the last was {frames[-1]}")
 
     def test_times_follow_the_work(self):
@@ -152,6 +153,7 @@ class SharedTests:
                     self.assertIs(row["reliable"], False)
             self.assertEqual(capture.sources()["gpu"]["lost"], 0)
 
+    @on_lavapipe_only("it is about software drivers")
     def test_a_software_driver_is_doubted_unless_isolated(self):
         script = [create(), frame(work("sky", 1))]
         played, capture = self.play_recorded(script)

@@ -6,7 +6,7 @@ import re
 
 import support
 from support import FRAMELENS, program, run
-from vulkan_support import environment, findings, gpu_counts, validating
+from vulkan_support import environment, findings, gpu_counts, on_lavapipe_only, validating
 
 DRAWS = program("vulkan_draws")
 
@@ -77,7 +77,8 @@ class Counts(CountsTest):
         self.assertEqual(by_height(capture, "pixels", "vertices"), {37: (None, 3)})
         self.assert_says(capture, "without attachments")
         skipped, after = spans(capture, "dispatch", "compute_invocations")
-        self.assertIn(skipped, (0, None))
+        self.assertIsNone(skipped)
+        self.assert_says(capture, "conditional dispatches are not counted")
         self.assertEqual(after, 2 * 64)
 
     def test_a_reset_gives_the_queries_back(self):
@@ -231,6 +232,7 @@ class CpuSide(CountsTest):
             self.assertEqual(row["latency_ns"], row["start_ns"] - row["submitted_ns"])
             self.assertGreater(row["latency_ns"], 0)
 
+    @on_lavapipe_only("it has one heap, and no padding")
     def test_heaps_count_the_games_memory_alone(self):
         (heap,) = self.workload("repeats").rows("counters")
         self.assertEqual(heap["name"], "GPU memory bytes, heap 0 (device)")

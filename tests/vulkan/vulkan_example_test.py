@@ -57,10 +57,7 @@ class Example(support.TestCase):
         self.assertEqual(capture.recording.stdout, plain.stdout)
 
     def test_it_survives_resizing_and_ends_when_closed(self):
-        server = self.start("Xvfb", "-displayfd", 1, "-nolisten", "tcp", "-screen", 0, "800x600x24")
-        self.addCleanup(server.wait)
-        self.addCleanup(server.terminate)  # Unlike a kill, this lets it remove its socket.
-        display = ":" + server.stdout.readline().strip()
+        display = self.start_display()
         game = self.start(EXAMPLE, "--frames", 0, env=validating(DISPLAY=display))
         self.assertIn("Drawing 640x360", game.stdout.readline())
         window = OnlyWindow(display)

@@ -5,7 +5,7 @@ import os
 import signal
 
 from support import FRAMELENS, Capture, TestCase, main, program, run, wait_until
-from vulkan_support import environment, findings, validating
+from vulkan_support import environment, findings, on_lavapipe_only, validating
 
 QUIET = ("--no-samples", "--no-switches", "--no-self-test")
 USES = {"small": 15, "large": 5, "alone": 10, "mix": 10, "unused": 0}
@@ -49,6 +49,7 @@ class PipelinesTest(TestCase):
             self.assertIsNone(rows["unused"]["total_ns"])
             self.assertEqual(rows["unused"]["state"], "R8G8B8A8_UNORM blended writing R, 4 samples")
 
+    @on_lavapipe_only("a GPU's draws have reliable times")
     def test_draws_without_reliable_times_are_weighed_by_their_invocations(self):
         rows = self.pipelines(self.uses(flags=("--gpu-counts", "draws")))
         self.assertEqual({name: row["uses"] for name, row in rows.items()}, USES)

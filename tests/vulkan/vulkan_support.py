@@ -1,15 +1,32 @@
 """What the Vulkan tests share."""
 
 import os
+import unittest
 from pathlib import Path
 
+from support import BUILD
+
 LAVAPIPE = Path("/usr/share/vulkan/icd.d/lvp_icd.x86_64.json")
+ON_HARDWARE = "lvp" not in os.environ.get("VK_ICD_FILENAMES", "lvp")
+
+
+def on_lavapipe_only(reason):
+    return unittest.skipIf(ON_HARDWARE, reason)
+
+
+def offscreen(env, words=""):
+    """The environment with the layer of tests/offscreen beneath all others."""
+    folders = f"/usr/share/vulkan/explicit_layer.d:{BUILD}/tests/offscreen/layer"
+    layers = [name for name in env.get("VK_INSTANCE_LAYERS", "").split(":") if name and "offscreen" not in name]
+    return {**env, "OFFSCREEN": words, "VK_LAYER_PATH": folders,
+            "VK_INSTANCE_LAYERS": ":".join([*layers, "VK_LAYER_FRAMELENS_offscreen"])}
 
 
 def environment(**extra):
-    """The tests' answers are lavapipe's, so it is used unless the caller has chosen a driver."""
+    """Lavapipe is used unless the caller has chosen a GPU's driver, which cannot present to Xvfb."""
     driver = {"VK_ICD_FILENAMES": str(LAVAPIPE)} if LAVAPIPE.exists() else {}
-    return {**driver, **os.environ, **extra}
+    env = {**driver, **os.environ, **extra}
+    return offscreen(env) if ON_HARDWARE else env
 
 
 def validating(**extra):

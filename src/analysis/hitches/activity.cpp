@@ -174,10 +174,7 @@ Activity::Activity(const model::Capture& capture)
       tracks_(capture.threads.size()),
       shared_(shared_functions(capture.profile)) {
   if (!capture.profile.samples.empty()) {
-    interval_ns_ =
-        std::max(parse_number<int32_t>(capture.info_or_empty(capture::info::kSampleIntervalNs))
-                     .value_or(kMillisecond),
-                 1);
+    interval_ns_ = capture.sample_interval_ns().value_or(kMillisecond);
   }
   for (const model::Sample& sample : capture.profile.samples)
     samples_[sample.thread].push_back({sample.time_ns, sample.stack, sample.stack_end});

@@ -50,6 +50,23 @@ int64_t demote_missed_refresh(Hitch& hitch, const Slices& slices) {
   return causes.back().excess_ns;
 }
 
+// The overlay runs within the game's present, where the stacks would lay its cost at the game's
+// door.
+void blame_the_overlay(const model::Capture& capture, const model::Frame& frame, Cause& cause) {
+  constexpr std::string_view kZone = "framelens overlay";
+  if (capture.overlay_costs.empty()) return;
+  int64_t overlay_ns = 0;
+  for (const model::Track& track : capture.tracks) {
+    if (track.thread != frame.thread) continue;
+    for_each_span(track, frame.time, [&](const model::Span& span, const model::Span* /*parent*/) {
+      if (capture.sites[span.site].name == kZone) overlay_ns += span.time.duration_ns();
+    });
+  }
+  if (2 * overlay_ns <= cause.excess_ns) return;
+  cause.name = cause.text = "the framelens overlay";
+  cause.source.clear();
+}
+
 }  // namespace
 
 Explainer::Explainer(const Query& query)
@@ -96,6 +113,7 @@ Hitch Explainer::explain(const SlowFrame& frame) {
       share_of(first_ns, std::max<int64_t>(hitch.excess_ns - effect_ns, 1)) < kLeastExplained) {
     hitch.causes.insert(hitch.causes.begin(), mixed_cause(hitch, slow.thread));
   }
+  blame_the_overlay(query_.capture, slow, hitch.causes[0]);
   return hitch;
 }
 

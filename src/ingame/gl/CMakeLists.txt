@@ -11,12 +11,12 @@ target_link_libraries(framelens_gl PRIVATE ${CMAKE_DL_LIBS})
 set(hooks hooks.cpp object_hooks.cpp query_hooks.cpp window_hooks.cpp work_hooks.cpp)
 set_source_files_properties(${hooks} PROPERTIES COMPILE_OPTIONS -fno-exceptions)
 add_library(framelens_gl_hooks MODULE ${hooks}
-  batch.cpp collector.cpp context.cpp driver.cpp notes.cpp object_names.cpp query_pool.cpp
-  registry.cpp timeline.cpp x_windows.cpp)
+  batch.cpp collector.cpp context.cpp driver.cpp notes.cpp object_names.cpp overlay.cpp
+  query_pool.cpp registry.cpp timeline.cpp x_windows.cpp)
 framelens_compile_in_batches(framelens_gl_hooks)
 framelens_publish_headers(framelens_gl_hooks PRIVATE)
 framelens_injected_library(framelens_gl_hooks ${CMAKE_CURRENT_SOURCE_DIR}/hooks.map)
-target_link_libraries(framelens_gl_hooks PRIVATE framelens_runtime framelens_gpu)
+target_link_libraries(framelens_gl_hooks PRIVATE framelens_runtime framelens_gpu framelens_gpu_overlay)
 
 # What 32-bit programs get in place of any preload.
 add_library(framelens_gl_32 MODULE empty.c)

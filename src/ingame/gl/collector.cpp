@@ -28,29 +28,6 @@ constexpr uint32_t kFirstQueue = wire::first_queue_of(wire::GpuLibrary::kGlPrelo
 constinit std::atomic<uint32_t> next_queue{kFirstQueue};
 constinit std::atomic<uint64_t> next_submit{wire::first_submit_of(wire::GpuLibrary::kGlPreload)};
 
-// With a buffer bound there, results would go into it instead of to us.
-class QueryBufferAside {
- public:
-  explicit QueryBufferAside(const Driver& gl) : gl_(gl) {
-    if (gl.BindQueryBuffer != nullptr) buffer_ = gl.binding(GL_QUERY_BUFFER_BINDING);
-    // One that another context has deleted could not be bound again.
-    stuck_ = buffer_ != 0 && gl.IsBuffer(buffer_) == GL_FALSE;
-    if (buffer_ != 0 && !stuck_) gl.BindQueryBuffer(GL_QUERY_BUFFER, 0);
-  }
-  QueryBufferAside(const QueryBufferAside&) = delete;
-  QueryBufferAside& operator=(const QueryBufferAside&) = delete;
-  ~QueryBufferAside() {
-    if (buffer_ != 0 && !stuck_) gl_.BindQueryBuffer(GL_QUERY_BUFFER, buffer_);
-  }
-
-  bool stuck() const { return stuck_; }
-
- private:
-  const Driver& gl_;
-  GLuint buffer_ = 0;
-  bool stuck_ = false;
-};
-
 }  // namespace
 
 Collector::Collector(const Driver& gl, QueryPool& queries, bool isolated)

@@ -3,6 +3,7 @@
 
 #include <bitset>
 
+#include "ingame/gl/overlay.h"
 #include "ingame/gl/timeline.h"
 
 namespace framelens::gl {
@@ -18,6 +19,8 @@ class Context {
   const Driver& gl() const { return gl_; }
   QueryPool& queries() { return queries_; }
   ObjectNames& names() { return names_; }
+  // Null without --overlay, or while nothing may be called.
+  Overlay* overlay() { return has_overlay_ && can_call() ? &overlay_ : nullptr; }
 
   // Within glBegin our calls would be errors, and within glNewList they would join the list.
   bool can_call() const { return !in_primitive_ && list_mode_ == 0; }
@@ -68,8 +71,10 @@ class Context {
   ObjectNames names_{gl_};
   Collector collector_{gl_, queries_, settings_.isolated};
   Timeline timeline_{gl_, queries_, names_, collector_, settings_};
+  Overlay overlay_{gl_, queries_};
 
   bool timed_;
+  bool has_overlay_ = gl_.version != 0 && gpu::OverlayLink::is_wanted();
   bool has_swapped_ = false;
   bool collection_is_due_ = false;
   bool in_primitive_ = false;

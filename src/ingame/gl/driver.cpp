@@ -133,6 +133,19 @@ void load_objects(const Loader& loader, Driver& gl) {
   }
 }
 
+void load_blit(const Loader& loader, Driver& gl) {
+  gl.can_blit = loader.since(30, 30) && gl.has_framebuffers &&
+                (gl.is_es || loader.load(gl.blit.DrawBuffer, "glDrawBuffer"));
+#define LOAD(name) gl.can_blit = gl.can_blit && loader.load(gl.blit.name, "gl" #name);
+  FRAMELENS_GL_BLIT_FUNCTIONS(LOAD)
+#undef LOAD
+  if (loader.since(41, kNever) ||
+      loader.has(gl.is_es ? "OES_viewport_array" : "ARB_viewport_array")) {
+    loader.load(gl.blit.EnableViewport, "glEnablei", gl.is_es ? "OES" : "");
+    loader.load(gl.blit.DisableViewport, "glDisablei", gl.is_es ? "OES" : "");
+  }
+}
+
 }  // namespace
 
 Driver Driver::load(GetProcAddress get_proc_address) {
@@ -146,6 +159,7 @@ Driver Driver::load(GetProcAddress get_proc_address) {
   load_profile(loader, gl);
   load_queries(loader, gl);
   load_objects(loader, gl);
+  load_blit(loader, gl);
   return gl;
 }
 

@@ -9,6 +9,13 @@ namespace framelens::gl {
 
 using GetProcAddress = void* (*)(const char* name);
 
+// clang-format off
+#define FRAMELENS_GL_BLIT_FUNCTIONS(X) \
+  X(BindBuffer) X(BindFramebuffer) X(BindTexture) X(BlitFramebuffer) X(DeleteFramebuffers) \
+  X(DeleteTextures) X(Disable) X(DrawBuffers) X(Enable) X(FramebufferTexture2D) X(GenFramebuffers) \
+  X(GenTextures) X(IsBuffer) X(IsEnabled) X(IsTexture) X(PixelStorei) X(TexImage2D)
+// clang-format on
+
 // Nothing may be called or asked that the context does not support: that would raise an error, and
 // the game would see it. A function that the context lacks is null.
 struct Driver {
@@ -35,6 +42,7 @@ struct Driver {
   bool describes_attachments = false;
   bool has_programs = false;
   bool has_compute = false;
+  bool can_blit = false;
   GLint timestamp_bits = 0;
   GLint most_groups = 0;
   GLint most_group_bytes = 0;
@@ -60,6 +68,15 @@ struct Driver {
   decltype(&glIsRenderbuffer) IsRenderbuffer = nullptr;
   decltype(&glGetTextureLevelParameteriv) GetTextureLevelParameteriv = nullptr;
   decltype(&glGetNamedRenderbufferParameteriv) GetNamedRenderbufferParameteriv = nullptr;
+
+  // What the overlay needs.
+  struct Blit {
+#define FRAMELENS_GL_DECLARE(name) decltype(&gl##name) name = nullptr;
+    FRAMELENS_GL_BLIT_FUNCTIONS(FRAMELENS_GL_DECLARE)
+    decltype(&glDrawBuffer) DrawBuffer = nullptr;
+    decltype(&glEnablei) EnableViewport = nullptr;  // Null with a single viewport.
+    decltype(&glDisablei) DisableViewport = nullptr;
+  } blit;
 };
 
 }  // namespace framelens::gl

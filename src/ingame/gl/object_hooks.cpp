@@ -17,8 +17,10 @@ void change_attachment(Context& context, GLuint framebuffer) {
 
 void bind_framebuffer(GLenum target, GLuint framebuffer) {
   const Call call;
-  call.forward(target, framebuffer);
   Context* context = call.context();
+  if (context != nullptr && context->overlay() != nullptr)
+    context->overlay()->yield_framebuffer(framebuffer);
+  call.forward(target, framebuffer);
   if (context != nullptr && is_for_drawing(target)) context->names().bind(framebuffer);
 }
 
@@ -29,6 +31,7 @@ void delete_framebuffers(GLsizei count, const GLuint* framebuffers) {
   if (context == nullptr || count < 0 || framebuffers == nullptr) return;
   for (const GLuint framebuffer : std::span(framebuffers, count)) {
     if (framebuffer == 0) continue;
+    if (Overlay* overlay = context->overlay()) overlay->yield_framebuffer(framebuffer);
     change_attachment(*context, framebuffer);
     if (framebuffer == context->names().bound()) context->names().bind(0);
   }

@@ -13,6 +13,29 @@ namespace framelens::gl {
 // A query object keeps the target of its first use.
 enum class QueryUse : uint8_t { kTimestamp, kSamples };
 
+// With a query buffer bound, results would go into it instead of to us.
+class QueryBufferAside {
+ public:
+  explicit QueryBufferAside(const Driver& gl) : gl_(gl) {
+    if (gl.BindQueryBuffer != nullptr) buffer_ = gl.binding(GL_QUERY_BUFFER_BINDING);
+    // One that another context has deleted could not be bound again.
+    stuck_ = buffer_ != 0 && gl.IsBuffer(buffer_) == GL_FALSE;
+    if (buffer_ != 0 && !stuck_) gl.BindQueryBuffer(GL_QUERY_BUFFER, 0);
+  }
+  QueryBufferAside(const QueryBufferAside&) = delete;
+  QueryBufferAside& operator=(const QueryBufferAside&) = delete;
+  ~QueryBufferAside() {
+    if (buffer_ != 0 && !stuck_) gl_.BindQueryBuffer(GL_QUERY_BUFFER, buffer_);
+  }
+
+  bool stuck() const { return stuck_; }
+
+ private:
+  const Driver& gl_;
+  GLuint buffer_ = 0;
+  bool stuck_ = false;
+};
+
 // In a compatibility context the game may use a name that it never generated, and that we hold. It
 // then gets a stand-in, under which every call of its own is made.
 class QueryPool {

@@ -40,13 +40,15 @@ struct WindowSystem {
   Neighbour get_proc_address;
   Neighbour get_current_context;
   Neighbour make_current;
+  Neighbour query_window;
 };
 
-constinit thread_local WindowSystem glx{Neighbour("glXGetProcAddressARB"),
-                                        Neighbour("glXGetCurrentContext"),
-                                        Neighbour("glXMakeContextCurrent")};
-constinit thread_local WindowSystem egl{
-    Neighbour("eglGetProcAddress"), Neighbour("eglGetCurrentContext"), Neighbour("eglMakeCurrent")};
+constinit thread_local WindowSystem glx{
+    Neighbour("glXGetProcAddressARB"), Neighbour("glXGetCurrentContext"),
+    Neighbour("glXMakeContextCurrent"), Neighbour("glXQueryDrawable")};
+constinit thread_local WindowSystem egl{Neighbour("eglGetProcAddress"),
+                                        Neighbour("eglGetCurrentContext"),
+                                        Neighbour("eglMakeCurrent"), Neighbour("eglQuerySurface")};
 
 uintptr_t number_of(GLXDrawable drawable) { return drawable; }
 uintptr_t number_of(EGLSurface surface) { return reinterpret_cast<uintptr_t>(surface); }
@@ -216,6 +218,31 @@ struct DestroysWindow {
   }
 };
 
+class DriversWindow : public SwappedWindow {
+ public:
+  DriversWindow(const Call& call, void* display, uintptr_t window, bool is_glx)
+      : SwappedWindow(window, current_binding().drawable == window),
+        call_(call),
+        display_(display),
+        is_glx_(is_glx) {}
+
+  Size size() const override {
+    // The two functions differ only in the names of their types.
+    using Query = void (*)(void*, uintptr_t, int, uint32_t*);
+    Size found{};
+    const auto query = (is_glx_ ? glx : egl).query_window.of<Query>(call_);
+    if (query == nullptr || !is_current) return found;
+    query(display_, handle, is_glx_ ? GLX_WIDTH : EGL_WIDTH, &found.width);
+    query(display_, handle, is_glx_ ? GLX_HEIGHT : EGL_HEIGHT, &found.height);
+    return found;
+  }
+
+ private:
+  const Call& call_;
+  void* display_;
+  bool is_glx_;
+};
+
 // The frame ends when the call returns, so that time spent blocked in it belongs to this frame.
 struct Swaps {
   template <typename Result>
@@ -224,6 +251,12 @@ struct Swaps {
     const bool is_glx = std::is_same_v<decltype(window), GLXDrawable>;
     const auto swap = [&] {
       const gpu::ApiZone zone(call.name());
+      Overlay* const overlay = call.context() != nullptr ? call.context()->overlay() : nullptr;
+      if (overlay != nullptr)
+        guarded([&] { overlay->draw(DriversWindow(call, display, number_of(window), is_glx)); });
+      // The game's damage leaves the overlay out. No rectangles at all stand for the whole window.
+      if (overlay != nullptr && !is_glx)
+        return call.forward<Result>(display, window, decltype(rest){}...);
       return call.forward<Result>(display, window, rest...);
     };
     const auto end_frame = [&](bool swapped) {

@@ -2,14 +2,16 @@ add_library(framelens_vulkan MODULE
   batch_reader.cpp batch_timer.cpp block_pool.cpp calibrator.cpp chain_copy.cpp collector.cpp
   command_hooks.cpp counting_features.cpp device_hooks.cpp dispatch_hooks.cpp draw_hooks.cpp
   group_size.cpp
-  heap_counters.cpp layer.cpp notes.cpp object_hooks.cpp objects.cpp pass_hooks.cpp
+  heap_counters.cpp layer.cpp notes.cpp object_hooks.cpp objects.cpp overlay_copier.cpp
+  overlays.cpp pass_hooks.cpp
   pipeline_log.cpp pipelines.cpp present_hooks.cpp probes.cpp profile_features.cpp queue.cpp
   recording.cpp shader_counters.cpp shader_profiler.cpp
   state_text.cpp submit_hooks.cpp transfer_hooks.cpp wait_hooks.cpp work_names.cpp)
 framelens_compile_in_batches(framelens_vulkan)
 framelens_publish_headers(framelens_vulkan PRIVATE)
 framelens_injected_library(framelens_vulkan ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
-target_link_libraries(framelens_vulkan PRIVATE framelens_runtime framelens_gpu Vulkan::Headers)
+target_link_libraries(framelens_vulkan PRIVATE
+  framelens_runtime framelens_gpu framelens_gpu_overlay Vulkan::Headers)
 target_compile_definitions(framelens_vulkan PRIVATE VK_NO_PROTOTYPES)
 set_target_properties(framelens_vulkan PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/framelens)

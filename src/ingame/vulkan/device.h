@@ -16,6 +16,7 @@
 #include "ingame/vulkan/heap_counters.h"
 #include "ingame/vulkan/notes.h"
 #include "ingame/vulkan/objects.h"
+#include "ingame/vulkan/overlays.h"
 #include "ingame/vulkan/pipelines.h"
 #include "ingame/vulkan/probes.h"
 #include "ingame/vulkan/shader_profiler.h"
@@ -32,6 +33,7 @@ struct Instance {
 };
 
 struct Family {
+  VkQueueFlags flags;
   uint32_t timestamp_bits;
   std::optional<Note> obstacle;  // Why work on its queues cannot be timed.
 };
@@ -59,11 +61,13 @@ struct CommandBuffer {
 // The members above `blocks` are set when the device is made, and then only read.
 struct Device {
   const Instance* instance;
+  VkPhysicalDevice physical;
   VkDevice handle;
   DeviceFunctions next;
   PFN_vkSetDeviceLoaderData set_loader_data;
   PFN_vkGetCalibratedTimestampsEXT read_clocks;  // Null where the driver cannot calibrate.
   VkPhysicalDeviceProperties properties;
+  VkPhysicalDeviceMemoryProperties memory;
   std::vector<Family> families;
   wire::GpuSettings settings;
   CountingFeatures counting;
@@ -80,6 +84,7 @@ struct Device {
   Objects objects;
   Pipelines pipelines;
   std::unique_ptr<ShaderProfiler> profiler;  // Null without --shader-profile.
+  std::unique_ptr<Overlays> overlays;        // Null without --overlay.
   std::unique_ptr<HeapCounters> heaps;
   std::atomic<bool> has_queries_to_reset;
 };

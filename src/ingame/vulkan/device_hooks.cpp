@@ -24,17 +24,6 @@ constexpr std::array<CalibrationExtension, 2> kCalibrationExtensions{
      {"VK_KHR_calibrated_timestamps", "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR",
       "vkGetCalibratedTimestampsKHR"}}};
 
-// The items of a Vulkan function that takes a count and an array last.
-template <typename Item, typename Function, typename... Arguments>
-std::vector<Item> enumerate(Function function, Arguments... arguments) {
-  uint32_t count = 0;
-  function(arguments..., &count, nullptr);
-  std::vector<Item> items(count);
-  function(arguments..., &count, items.data());
-  items.resize(count);
-  return items;
-}
-
 const CalibrationExtension* find_calibration(const Instance& instance, VkPhysicalDevice physical,
                                              std::span<const VkExtensionProperties> offered) {
   for (const CalibrationExtension& extension : kCalibrationExtensions) {
@@ -63,6 +52,7 @@ std::vector<Family> describe_families(const Device& device, VkPhysicalDevice phy
   for (const VkQueueFamilyProperties& properties : enumerate<VkQueueFamilyProperties>(
            device.instance->next.GetPhysicalDeviceQueueFamilyProperties, physical)) {
     Family& family = families.emplace_back();
+    family.flags = properties.queueFlags;
     family.timestamp_bits = properties.timestampValidBits;
     if (group != nullptr && group->physicalDeviceCount > 1) {
       // Each GPU has its own clock, and a copy on one would wait for ever for a query of another.
@@ -96,7 +86,8 @@ void set_up(Device& device, VkPhysicalDevice physical, const VkDeviceCreateInfo&
   next.GetPhysicalDeviceProperties(physical, &device.properties);
   device.families = describe_families(device, physical, info);
   device.pipelines.set_up(info, device.settings.shader_code);
-  VkPhysicalDeviceMemoryProperties memory{};
+  device.physical = physical;
+  VkPhysicalDeviceMemoryProperties& memory = device.memory;
   next.GetPhysicalDeviceMemoryProperties(physical, &memory);
   device.blocks = std::make_unique<BlockPool>(device.handle, device.next, memory);
   if (device.profiling) {
@@ -109,6 +100,9 @@ void set_up(Device& device, VkPhysicalDevice physical, const VkDeviceCreateInfo&
       *device.blocks,
       std::ranges::any_of(requests, [](const auto& queues) { return queues.queueCount > 1; }));
   device.heaps = std::make_unique<HeapCounters>(device.properties, memory);
+  // Zink's windows get the overlay through OpenGL.
+  if (gpu::OverlayLink::is_wanted() && !device.instance->is_zink)
+    device.overlays = std::make_unique<Overlays>(device, info);
   for (const auto& queues : requests) {
     if (queues.queueFamilyIndex >= device.families.size()) continue;
     for (uint32_t index = 0; index < queues.queueCount; ++index) {
@@ -125,6 +119,7 @@ void destroy_device(VkDevice handle, const VkAllocationCallbacks* allocator) {
   if (handle == VK_NULL_HANDLE) return;
   const std::unique_ptr<Device> device(&device_of(handle));
   stop_collecting(*device);
+  device->overlays.reset();
   bool idle = true;
   for (const auto& queue : device->queues) idle &= queue->shut_down();
   if (idle) device->blocks->destroy();

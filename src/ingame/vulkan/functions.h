@@ -37,7 +37,7 @@ using WaitForPresent2Function = VkResult (*)(VkDevice, VkSwapchainKHR, const Wai
   X(DestroyInstance) X(DestroySurfaceKHR) X(EnumerateDeviceExtensionProperties) \
   X(GetPhysicalDeviceFeatures) X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) \
   X(GetPhysicalDeviceQueueFamilyProperties) X(GetPhysicalDeviceFeatures2) \
-  X(GetPhysicalDeviceProperties2)
+  X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceSurfaceCapabilitiesKHR)
 
 #define FRAMELENS_VERTEX_DRAWS(X) \
   X(CmdDraw) X(CmdDrawIndexed) X(CmdDrawIndexedIndirect) X(CmdDrawIndexedIndirectCount) \
@@ -85,7 +85,7 @@ using WaitForPresent2Function = VkResult (*)(VkDevice, VkSwapchainKHR, const Wai
   X(CmdBeginConditionalRenderingEXT) X(CmdEndConditionalRenderingEXT) X(ResetCommandBuffer) \
   X(ResetCommandPool) X(CreateDescriptorSetLayout) X(CreatePipelineLayout) X(CreateSampler) \
   X(DestroyDescriptorSetLayout) X(DestroyPipelineLayout) X(DestroySampler) \
-  X(GetBufferDeviceAddressKHR)
+  X(GetBufferDeviceAddressKHR) X(CreateSemaphore) X(DestroySemaphore) X(GetSwapchainImagesKHR)
 
 // These belong to an instance extension, so some loaders and layers give them out only through
 // vkGetInstanceProcAddr.

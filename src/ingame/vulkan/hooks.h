@@ -56,6 +56,17 @@ bool guarded(const Work& work) {
   }
 }
 
+// The items of a Vulkan function that takes a count and an array last.
+template <typename Item, typename Function, typename... Arguments>
+std::vector<Item> enumerate(Function function, Arguments... arguments) {
+  uint32_t count = 0;
+  function(arguments..., &count, nullptr);
+  std::vector<Item> items(count);
+  function(arguments..., &count, items.data());
+  items.resize(count);
+  return items;
+}
+
 // The first structure of this type in a pNext chain, or null.
 template <typename Struct>
 const Struct* find_in_chain(const void* chain, VkStructureType type) {

@@ -83,8 +83,12 @@ std::string_view text_of(Note note) {
       return "Vertices and shader invocations are not counted for work with mesh shaders or "
              "generated draws, during which Vulkan forbids those statistics.";
     case Note::kNoComputeQueries:
-      return "The invocations of indirect and conditional dispatches are not counted, because that "
-             "can crash this lavapipe. Use one of Mesa 24 or later.";
+      return "The invocations of indirect dispatches are not counted, because that can crash this "
+             "lavapipe. Use one of Mesa 24 or later.";
+    case Note::kConditionalDispatch:
+      return "The invocations of conditional dispatches are not counted, because a driver may "
+             "count "
+             "those that it skips, as NVIDIA's does. Go by their times.";
     case Note::kNoAttachments:
       return "Pixels are not counted in passes without attachments, whose samples per pixel are "
              "unknown. Go by fragment_invocations there.";

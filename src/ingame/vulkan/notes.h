@@ -24,6 +24,7 @@ enum class Note {
   kGameCountsStatistics,
   kMeshStatistics,
   kNoComputeQueries,
+  kConditionalDispatch,
   kNoAttachments,
   kPipelinesLost,
   kNoShaderCounters,

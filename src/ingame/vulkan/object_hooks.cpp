@@ -12,7 +12,12 @@ template <auto kNext, typename Info, typename Object>
 VkResult create(VkDevice handle, const Info* info, const VkAllocationCallbacks* allocator,
                 Object* object) {
   Device& device = device_of(handle);
-  const VkResult result = (device.next.*kNext)(handle, info, allocator, object);
+  const VkResult result = [&] {
+    if constexpr (std::is_same_v<Object, VkImageView>) {
+      if (device.overlays) return device.overlays->create_view(*info, allocator, object);
+    }
+    return (device.next.*kNext)(handle, info, allocator, object);
+  }();
   if (result != VK_SUCCESS) return result;
   guarded([&] {
     if constexpr (requires { device.objects.add(*object, *info); })

@@ -1,4 +1,4 @@
-// Ends a frame at each present, and tells the game's windows apart.
+// Ends a frame at each present, tells the game's windows apart, and calls on the overlay.
 #include <algorithm>
 #include <mutex>
 #include <span>
@@ -52,7 +52,9 @@ Windows& windows() {
 VkResult create_swapchain(VkDevice handle, const VkSwapchainCreateInfoKHR* info,
                           const VkAllocationCallbacks* allocator, VkSwapchainKHR* swapchain) {
   Device& device = device_of(handle);
-  const VkResult result = device.next.CreateSwapchainKHR(handle, info, allocator, swapchain);
+  const VkResult result = device.overlays
+                              ? device.overlays->create_swapchain(*info, allocator, swapchain)
+                              : device.next.CreateSwapchainKHR(handle, info, allocator, swapchain);
   if (result == VK_SUCCESS) guarded([&] { device.surfaces.insert(*swapchain, info->surface); });
   return result;
 }
@@ -62,6 +64,7 @@ void destroy_swapchain(VkDevice handle, VkSwapchainKHR swapchain,
   Device& device = device_of(handle);
   device.surfaces.erase(swapchain);
   guarded([&] { windows().close(swapchain); });
+  if (device.overlays) return device.overlays->destroy_swapchain(swapchain, allocator);
   device.next.DestroySwapchainKHR(handle, swapchain, allocator);
 }
 
@@ -71,7 +74,8 @@ VkResult queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
   Device& device = device_of(queue);
   const VkResult result = [&] {
     const gpu::ApiZone zone(kFunctionName<&DeviceFunctions::QueuePresentKHR>);
-    return device.next.QueuePresentKHR(queue, info);
+    return device.overlays ? device.overlays->present(queue, *info)
+                           : device.next.QueuePresentKHR(queue, info);
   }();
   if (result == VK_ERROR_DEVICE_LOST) say(Note::kDeviceLost);
   if (!runtime::recording()) return result;
@@ -91,7 +95,10 @@ VkResult queue_present(VkQueue queue, const VkPresentInfoKHR* info) {
 
 void destroy_surface(VkInstance instance, VkSurfaceKHR surface,
                      const VkAllocationCallbacks* allocator) {
-  guarded([&] { windows().close(surface); });
+  guarded([&] {
+    windows().close(surface);
+    Overlays::forget_surface(surface);
+  });
   instance_of(instance).next.DestroySurfaceKHR(instance, surface, allocator);
 }
 

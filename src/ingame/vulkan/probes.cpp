@@ -103,7 +103,9 @@ void Probes::count_invocations(const Groups& groups) {
         *pipeline.group_invocations * (*groups)[0] * (*groups)[1] * (*groups)[2];
   });
   if (counting_.invocations || device_.settings.counting == wire::GpuCounting::kOff) return;
-  if (is_old_lavapipe(device_.properties)) {
+  if (is_conditional) {
+    say(Note::kConditionalDispatch);
+  } else if (is_old_lavapipe(device_.properties)) {
     say(Note::kNoComputeQueries);
   } else {
     counting_.statistics = begin_query(QueryType::kCompute);

@@ -147,9 +147,8 @@ void PollingSampler::survey_process(int pid, int64_t time_ns) {
 PollingSampler::Times PollingSampler::times_of(const Watched& thread) {
   std::array<char, 64> text{};
   const ssize_t size = pread(thread.schedule.get(), text.data(), text.size(), 0);
-  const auto words = split({text.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))}, ' ');
-  if (words.size() < 2) return {};
-  return {parse_number<int64_t>(words[0]).value_or(0), parse_number<int64_t>(words[1]).value_or(0)};
+  return parse_schedule_times({text.data(), static_cast<size_t>(std::max<ssize_t>(size, 0))})
+      .value_or(Times());
 }
 
 // Fields 10, 12 and 39 of proc_pid_stat(5).

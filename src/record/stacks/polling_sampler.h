@@ -6,6 +6,7 @@
 #include <mutex>
 #include <thread>
 
+#include "base/process.h"
 #include "record/options.h"
 #include "record/progress.h"
 #include "record/stacks/file_io_receiver.h"
@@ -31,12 +32,7 @@ class PollingSampler {
   void flush();
 
  private:
-  struct Times {
-    bool operator==(const Times&) const = default;
-
-    int64_t running_ns = 0;
-    int64_t ready_ns = 0;
-  };
+  using Times = ScheduleTimes;
   struct Counts {
     uint64_t faults = 0;
     uint32_t cpu = 0;

@@ -8,12 +8,6 @@ namespace {
 
 constexpr int kScalarRegisters = 106;
 
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
-}
-
 // LLVM puts remarks on odd encodings between the operands.
 std::string without_comments(std::string_view text) {
   std::string rest(text);
