@@ -8,7 +8,7 @@ BUILD_PACKAGES=(
   libdw-dev libdebuginfod-dev libiberty-dev libzydis-dev libvulkan-dev libxcb1-dev
   libgl-dev libegl-dev libgles-dev libx11-dev
   libpugixml-dev libre2-dev libprotozero-dev libboost1.81-dev esbuild libcairo2-dev libxcb-xinput-dev
-  spirv-tools spirv-headers libspirv-cross-c-shared-dev
+  libarchive-dev spirv-tools spirv-headers libspirv-cross-c-shared-dev
 )
 RUN_PACKAGES=(
   mesa-vulkan-drivers libgl1-mesa-dri libglx-mesa0 libegl-mesa0 xvfb glslang-tools spirv-tools
@@ -18,7 +18,7 @@ TEST_PACKAGES=(
   libgtest-dev libgmock-dev binutils clang-19 lld dwz linux-perf python3.11-dbg libunwind8
   libunwind-19 luajit libopengl0 llvm-19 graphviz
   vulkan-tools vulkan-validationlayers ffmpeg mpv vkd3d-demos glmark2-x11 glmark2-es2-x11
-  chromium fonts-inter xdotool x11-apps
+  chromium fonts-inter xdotool x11-apps protobuf-compiler golang-github-google-pprof-dev
 )
 BENCH_PACKAGES=(liblttng-ust-dev lttng-tools linux-perf python3.11-dbg libc6-dbg time uftrace vulkan-tools mpv mangohud)
 LINT_PACKAGES=(git clang-format-19 clang-tidy-22 shellcheck mypy)

@@ -1,6 +1,7 @@
 add_subdirectory(programs)
 add_subdirectory(vulkan)
 add_subdirectory(events)
+add_subdirectory(exchange)
 add_subdirectory(fake_driver)
 add_subdirectory(gl)
 add_subdirectory(hitches)

@@ -14,7 +14,9 @@ struct Doubt {
   std::string_view sentence;
 };
 
-constexpr std::array<Doubt, 9> kDoubts{{
+constexpr std::array<Doubt, 10> kDoubts{{
+    {Trust::kImported, "",
+     "the imported file tells how long the GPU was busy with each frame, but not when"},
     {Trust::kUntested, "",
      "some times are the driver's own, unchecked, since this capture has no self-test for them: "
      "run 'framelens doctor', and record again"},
@@ -56,7 +58,7 @@ constexpr std::array<Doubt, 9> kDoubts{{
 
 Cell GpuDoubts::reliable() const {
   if (seen_ >> static_cast<unsigned>(Trust::kUntestedSoftware) != 0) return false;
-  return has(Trust::kUntested) || seen_ == 0 ? Cell() : Cell(true);
+  return has(Trust::kImported) || has(Trust::kUntested) || seen_ == 0 ? Cell() : Cell(true);
 }
 
 void GpuDoubts::explain(std::vector<std::string>& notes) const {

@@ -78,6 +78,7 @@ std::string series_label(const model::Capture& capture, const model::FrameSeries
   std::string_view noun = "present";
   if (series.origin == capture::FrameOrigin::kSdk) noun = "frame mark";
   if (series.origin == capture::FrameOrigin::kGlSwap) noun = "swap";
+  if (series.origin == capture::FrameOrigin::kImported) noun = "frame end";
   return fmt::format("{} of {} ({}){}", count_of(count, noun),
                      process != capture.processes.end() ? process->second.name : "process",
                      series.pid,

@@ -9,6 +9,16 @@
 
 namespace framelens::analysis {
 
+struct TextColumn {
+  std::vector<std::string> cells;  // Printable, and the heading first.
+  size_t width = 0;
+  bool is_text = false;
+  bool wraps = false;
+};
+
+// The columns that people are shown.
+std::vector<TextColumn> lay_out(const Table& table);
+
 // Cuts and wraps to `width` cells. With none, nothing is cut, and only prose is wrapped.
 std::string render_text(const Table& table, std::optional<size_t> width);
 

@@ -13,13 +13,6 @@ constexpr size_t kGap = 2;
 constexpr size_t kProseWidth = 100;
 constexpr size_t kNarrowestColumn = 12;
 
-struct TextColumn {
-  std::vector<std::string> cells;  // The heading first.
-  size_t width = 0;
-  bool is_text = false;
-  bool wraps = false;
-};
-
 std::string text_of(const Cell& cell, Style style, int64_t time_origin_ns) {
   if (const auto* text = std::get_if<std::string>(&cell.value)) {
     return printable(style == Style::kPath ? file_name_of(*text) : *text);
@@ -39,34 +32,6 @@ std::string text_of(const Cell& cell, Style style, int64_t time_origin_ns) {
 
 std::string heading_of(std::string_view name) {
   return printable(name.substr(0, name.size() - (name.ends_with("_ns") ? 3 : 0)));
-}
-
-std::vector<TextColumn> lay_out(const Table& table) {
-  std::vector<TextColumn> columns;
-  for (size_t i = 0; i < table.columns.size(); ++i) {
-    const auto [name, style] = table.columns[i];
-    const bool any_known = std::any_of(table.rows.begin(), table.rows.end(),
-                                       [&](const auto& row) { return row[i].known(); });
-    if (style == Style::kHidden || !any_known) continue;
-    TextColumn& column = columns.emplace_back(TextColumn{.wraps = style == Style::kProse});
-    column.cells.emplace_back(table.has_headings ? heading_of(name) : "");
-    for (size_t row = 0; row < table.rows.size(); ++row) {
-      const Cell& cell = table.rows[row][i];
-      std::string text = text_of(cell, style, table.time_origin_ns);
-      if (!table.branches.empty() && (name == "function" || name == "name")) {
-        text.insert(0, table.branches[row]);
-      }
-      // Without headings the first column labels groups of rows, and is not repeated.
-      const bool repeats =
-          !table.has_headings && i == 0 && row > 0 && cell == table.rows[row - 1][0];
-      column.cells.push_back(repeats || (column.wraps && !cell.known()) ? "" : std::move(text));
-      column.is_text = column.is_text || std::holds_alternative<std::string>(cell.value);
-    }
-    for (const std::string& cell : column.cells) {
-      column.width = std::max(column.width, display_width(cell));
-    }
-  }
-  return columns;
 }
 
 // Takes from the widest columns of text until all fit. Numbers are never cut.
@@ -121,6 +86,34 @@ std::string line_of(const std::vector<TextColumn>& columns, size_t row) {
 }
 
 }  // namespace
+
+std::vector<TextColumn> lay_out(const Table& table) {
+  std::vector<TextColumn> columns;
+  for (size_t i = 0; i < table.columns.size(); ++i) {
+    const auto [name, style] = table.columns[i];
+    const bool any_known = std::any_of(table.rows.begin(), table.rows.end(),
+                                       [&](const auto& row) { return row[i].known(); });
+    if (style == Style::kHidden || !any_known) continue;
+    TextColumn& column = columns.emplace_back(TextColumn{.wraps = style == Style::kProse});
+    column.cells.emplace_back(table.has_headings ? heading_of(name) : "");
+    for (size_t row = 0; row < table.rows.size(); ++row) {
+      const Cell& cell = table.rows[row][i];
+      std::string text = text_of(cell, style, table.time_origin_ns);
+      if (!table.branches.empty() && (name == "function" || name == "name")) {
+        text.insert(0, table.branches[row]);
+      }
+      // Without headings the first column labels groups of rows, and is not repeated.
+      const bool repeats =
+          !table.has_headings && i == 0 && row > 0 && cell == table.rows[row - 1][0];
+      column.cells.push_back(repeats || (column.wraps && !cell.known()) ? "" : std::move(text));
+      column.is_text = column.is_text || std::holds_alternative<std::string>(cell.value);
+    }
+    for (const std::string& cell : column.cells) {
+      column.width = std::max(column.width, display_width(cell));
+    }
+  }
+  return columns;
+}
 
 std::string render_text(const Table& table, std::optional<size_t> width) {
   const size_t line_width = std::max(width.value_or(kProseWidth), 2 * kNarrowestColumn);

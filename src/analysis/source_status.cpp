@@ -128,11 +128,12 @@ SourceStatus events_status(const model::Capture& capture) {
   for (const model::EventType& type : std::span(events.types).subspan(1)) {
     if (type.schema == nullptr) undecoded.insert(events.providers[type.provider].name);
   }
-  for (const std::string_view name : undecoded) {
-    warn(status, fmt::format("{} has events without a schema: add its manifest with 'framelens "
-                             "merge FILE --manifest MANIFEST -o OUT'",
-                             name));
-  }
+  if (undecoded.empty()) return status;
+  const bool is_one = undecoded.size() == 1;
+  warn(status, fmt::format("{} {} events without a schema: add {} with 'framelens merge FILE "
+                           "--manifest MANIFEST -o OUT'",
+                           list_of(std::vector<std::string>(undecoded.begin(), undecoded.end()), 3),
+                           is_one ? "has" : "have", is_one ? "its manifest" : "their manifests"));
   return status;
 }
 
@@ -173,6 +174,7 @@ SourceStatus samples_status(const model::Capture& capture, const SelectedSamples
 }
 
 std::string_view how_to_name(const model::Capture& capture, std::string_view module) {
+  if (capture.is_imported()) return "the imported file does not name them";
   if (module != capture::kJitModule) {
     return "record with its debug package, --debug-folder or DEBUGINFOD_URLS";
   }
@@ -326,6 +328,12 @@ std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
   add_hitch_statuses(capture, statuses);
   add_system_statuses(capture, statuses);
   statuses.push_back(events_status(capture));
+  for (SourceStatus& status : statuses) {
+    // No advice on recording would help.
+    if (!capture.is_imported() || status.records > 0 || !status.warnings.empty()) continue;
+    status.state = "empty";
+    status.remarks = {"the imported file has none"};
+  }
   return statuses;
 }
 

@@ -147,6 +147,8 @@ class Summary {
 
   void add_frames() {
     const std::vector<model::Frame>& frames = whole_.frames;
+    if (frames.empty() && whole_.capture.is_imported())
+      return add("frames", "the imported file has none");
     if (!stats_) {
       add("frames", frames.empty() ? "none: no present, swap or FRAMELENS_FRAME() was seen"
                                    : "none after start-up, so there are no statistics");

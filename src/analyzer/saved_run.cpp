@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "analyzer/csv.h"
+#include "base/csv.h"
 #include "base/text.h"
 #include "base/text_file.h"
 #include "shader/core/chip.h"

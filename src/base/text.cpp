@@ -66,6 +66,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::string list_of(std::span<const std::string> names, size_t most) {
+  if (names.size() < 2) return join(names, "");
+  if (names.size() > most)
+    return fmt::format("{} and {} more", join(names.first(most), ", "), names.size() - most);
+  return fmt::format("{} and {}", join(names.first(names.size() - 1), ", "), names.back());
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view kSpaces = " \t\r\n";
   constexpr std::string_view kHardSpace = "\u00a0";

@@ -15,6 +15,9 @@ namespace framelens {
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+// "a", "a and b", or with more than `most` of them "a, b and 3 more".
+std::string list_of(std::span<const std::string> names, size_t most);
+
 // Without the white space around it, which includes the hard spaces of pasted text.
 std::string_view trimmed(std::string_view text);
 

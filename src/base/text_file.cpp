@@ -126,6 +126,10 @@ Result<std::string> read_text_file(const std::string& path) {
 }
 
 Status write_file(const std::string& path, std::string_view bytes) {
+  return write_file(path, [bytes](int fd) { return write_all(fd, bytes); });
+}
+
+Status write_file(const std::string& path, const std::function<Status(int fd)>& write) {
   const auto failure = [&](const std::string& cause) {
     return fail("cannot write {}: {}", printable(path), cause);
   };
@@ -136,7 +140,7 @@ Status write_file(const std::string& path, std::string_view bytes) {
                  path.starts_with("/dev/fd/") || path.starts_with("/proc/"))) {
     const UniqueFd file(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
     if (!file) return failure(errno_text(errno));
-    const Status status = write_all(file.get(), bytes);
+    const Status status = write(file.get());
     return status ? Status() : failure(status.error().message);
   }
   if (exists && access(path.c_str(), W_OK) != 0) return failure(errno_text(errno));
@@ -148,7 +152,7 @@ Status write_file(const std::string& path, std::string_view bytes) {
       open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666));
   if (!file) return failure(errno_text(errno));
   if (exists) fchmod(file.get(), old.st_mode);
-  Status status = write_all(file.get(), bytes);
+  Status status = write(file.get());
   if (status && rename(draft.c_str(), target.c_str()) != 0) status = Error{errno_text(errno)};
   if (status) return {};
   unlink(draft.c_str());

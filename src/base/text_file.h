@@ -1,6 +1,7 @@
 // Text files as people and Windows tools save them.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,7 @@ Result<std::string> read_text_file(const std::string& path);
 // Replaces the file's content all at once, or on failure leaves it as it was. A device or a pipe is
 // written to directly.
 Status write_file(const std::string& path, std::string_view bytes);
+// The same for content that `write` puts into a descriptor.
+Status write_file(const std::string& path, const std::function<Status(int fd)>& write);
 
 }  // namespace framelens

@@ -1,4 +1,3 @@
-pkg_check_modules(deflate REQUIRED IMPORTED_TARGET libdeflate)
 find_library(FRAMELENS_IBERTY iberty REQUIRED)
 # Only these headers are used: DWARF's constants, and a client that is loaded at run time.
 find_file(FRAMELENS_DWARF_HEADER dwarf.h REQUIRED)

@@ -23,6 +23,7 @@ class ByteReader {
   explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
 
   bool empty() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
   bool failed() const { return failed_; }
 
   uint8_t byte() {
@@ -44,6 +45,13 @@ class ByteReader {
     }
     failed_ = true;
     return 0;
+  }
+
+  // Little-endian.
+  uint64_t fixed(size_t size) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; ++i) value |= uint64_t{byte()} << 8 * i;
+    return value;
   }
 
   std::string_view take(uint64_t size) {

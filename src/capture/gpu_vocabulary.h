@@ -8,7 +8,7 @@ namespace framelens::capture {
 
 enum class GpuKind : uint8_t { kSubmit, kPass, kDispatch, kDraw, kTransfer, kLabel };
 
-enum class GpuApi : uint8_t { kVulkan, kGl, kZink };
+enum class GpuApi : uint8_t { kVulkan, kGl, kZink, kImported };
 
 enum class GpuCount : uint8_t {
   kPixels,

@@ -20,6 +20,8 @@ inline constexpr std::string_view kSampleIntervalNs = "sample_interval_ns";
 inline constexpr std::string_view kHooks = "hooks";
 inline constexpr std::string_view kHookPauseNs = "hook_pause_ns";
 inline constexpr std::string_view kBootId = "boot_id";
+// Begins the outcome of a capture that was made of another tool's file.
+inline constexpr std::string_view kImportedAs = "imported as ";
 }  // namespace info
 
 namespace source {
@@ -70,7 +72,7 @@ enum class ThreadEvent : uint8_t {
   kExit,
 };
 
-enum class FrameOrigin : uint8_t { kSdk, kVulkanPresent, kGlSwap };
+enum class FrameOrigin : uint8_t { kSdk, kVulkanPresent, kGlSwap, kImported };
 
 enum class StackEnd : uint8_t { kComplete, kOutOfStack, kNoUnwindInfo };
 

@@ -5,6 +5,7 @@ add_executable(framelens
   command_check.cpp
   command_diff.cpp
   command_doctor.cpp
+  command_export.cpp
   command_import.cpp
   command_mc.cpp
   command_merge.cpp
@@ -26,6 +27,7 @@ target_link_libraries(framelens PRIVATE CLI11::CLI11
   framelens_analysis
   framelens_analyzer
   framelens_convert
+  framelens_exports
   framelens_merge
   framelens_record
   framelens_regress

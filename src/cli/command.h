@@ -46,6 +46,7 @@ struct Command {
 Command check_command();
 Command diff_command();
 Command doctor_command();
+Command export_command();
 Command import_command();
 Command mc_command();
 Command merge_command();

@@ -21,7 +21,8 @@ int run_import(const convert::ImportOptions& options) {
 
 Command import_command() {
   const auto options = std::make_shared<convert::ImportOptions>();
-  std::string footer = "Formats, which are told by their content:\n";
+  std::string footer =
+      "Formats, which are told by their content, also within gzip, zstd, xz, zip and tar:\n";
   std::vector<std::pair<std::string, std::string>> formats;
   for (const auto& [name, description] : convert::import_formats()) {
     footer += fmt::format("  {:<16} {}\n", name, description);
@@ -35,13 +36,17 @@ Command import_command() {
   using enum Argument::Count;
   return {.name = "import",
           .summary = "Make a capture of another tool's file",
-          .footer = footer + "\nExample:\n  framelens import profile.txt -o profile.flens",
+          .footer = footer +
+                    "\nExamples:\n  framelens import presentmon.csv -o run.flens\n"
+                    "  framelens import trace.etl.zip --manifest game.man -o trace.flens",
           .arguments =
               {
                   {"FILE", "FILE", "The file to read", set_text(options->input), kRequired},
                   {"-o,--output", "OUT", "Where to write", set_text(options->output), kRequired},
                   {"--format", "FORMAT", "Read it as one of the formats below",
                    set_choice(options->format, formats)},
+                  {"--manifest", "MAN", "Decodes the events of an ETL file; may be repeated",
+                   add_text(options->manifests), kRepeated},
                   {"--chip", "CHIP", "The AMD chip, to disassemble words that umr gave no text for",
                    set_chip},
               },

@@ -12,6 +12,7 @@ std::vector<Command> all_commands() {
       check_command(),
       merge_command(),
       import_command(),
+      export_command(),
 
       session_command(),
       session_start_command(),

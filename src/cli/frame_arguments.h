@@ -1,4 +1,4 @@
-// The flags with which report, diff and check choose frames.
+// The flags with which report, export, diff and check choose frames.
 #pragma once
 
 #include "analysis/query.h"

@@ -13,6 +13,7 @@ struct ImportOptions {
   std::string output;
   std::string format;  // If empty, the content tells.
   std::string chip;    // The AMD chip that ran the shaders, if the file does not say.
+  std::vector<std::string> manifests;  // For the providers of an ETL file.
 };
 
 struct Imported {

@@ -51,11 +51,12 @@ void Manifests::check(const capture::EventTypeRow& row) {
   }
 }
 
-void Manifests::describe(Notes& notes) const {
+void Manifests::describe(Notes& notes, bool with_successes) const {
   std::set<std::string_view> used;
   for (const auto& [guid, known] : known_) {
     if (!known.used) continue;
     used.insert(known.path);
+    if (!with_successes && known.misfits.empty()) continue;
     notes.push_back(fmt::format("added the schema of {} from {}", printable(known.schema.name),
                                 printable(known.path)));
     if (known.misfits.empty()) continue;
@@ -69,9 +70,12 @@ void Manifests::describe(Notes& notes) const {
     notes.push_back(
         fmt::format("{} was not used: none of its providers lacks a schema here", printable(path)));
   }
-  for (const std::string& provider : nameless_) {
-    notes.push_back(fmt::format("the provider {} has no schema: add it with --manifest", provider));
-  }
+  if (nameless_.empty()) return;
+  const std::string names = list_of(std::vector(nameless_.begin(), nameless_.end()), 3);
+  notes.push_back(
+      nameless_.size() == 1
+          ? fmt::format("the provider {} has no schema: add it with --manifest", names)
+          : fmt::format("the providers {} have no schemas: add them with --manifest", names));
 }
 
 }  // namespace framelens::merge

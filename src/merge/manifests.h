@@ -16,7 +16,8 @@ class Manifests {
   void check(const capture::EventTypeRow& row);
   void start_input() { completed_.clear(); }
 
-  void describe(Notes& notes) const;
+  void describe(Notes& notes) const { describe(notes, true); }
+  void describe_problems(Notes& notes) const { describe(notes, false); }
 
  private:
   struct Known {
@@ -26,6 +27,8 @@ class Manifests {
     bool used = false;
     std::set<std::pair<uint16_t, uint8_t>> misfits;  // Event ids and versions.
   };
+
+  void describe(Notes& notes, bool with_successes) const;
 
   std::vector<std::string> paths_;
   std::map<events::Guid, Known> known_;

@@ -97,6 +97,10 @@ struct Capture {
     return found != info.end() ? found->second : std::string_view();
   }
 
+  bool is_imported() const {
+    return info_or_empty(capture::info::kOutcome).starts_with(capture::info::kImportedAs);
+  }
+
   // The CPU time that a sample stands for.
   std::optional<int32_t> sample_interval_ns() const;
 

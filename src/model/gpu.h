@@ -16,6 +16,7 @@ namespace framelens::model {
 // Whether a time can be believed, and why not. The worst comes last.
 enum class Trust : uint8_t {
   kTested,
+  kImported,
   kUntested,
   kUntestedSoftware,   // Software drivers are known to defer their work.
   kUntestedIsolated,   // The same, though the work was isolated.

@@ -16,6 +16,7 @@ Checks with_result(const SelfTest& test, bool result) {
 }
 
 Trust judge(Checks needed, const GpuQueue& queue) {
+  if (queue.api == capture::GpuApi::kImported) return Trust::kImported;
   const Checks failed = needed & with_result(queue.test, false);
   if (failed.any()) {
     if ((failed & ~with_result(queue.isolated_test, true)).none()) return Trust::kNeedsIsolation;

@@ -179,7 +179,8 @@ std::vector<Group> thread_groups(const analysis::Query& query) {
                       .detail = names_process
                                     ? fmt::format("{} in {}", thread.tid, process->second.name)
                                     : std::to_string(thread.tid),
-                      .tid = thread.tid});
+                      .tid = thread.tid,
+                      .thread = static_cast<uint32_t>(groups.size())});
     groups.back().add(state_track(capture, thread));
   }
   add_mark_tracks(capture, groups);

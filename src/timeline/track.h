@@ -137,6 +137,7 @@ struct Group {
   std::string name;
   std::string detail;
   uint32_t tid = 0;
+  std::optional<uint32_t> thread;  // In the capture, if it is a thread's group.
   bool starts_open = true;
   std::vector<std::shared_ptr<const Track>> tracks;
 };

@@ -1,13 +1,13 @@
-#include "analyzer/csv.h"
+#include "base/csv.h"
 
 #include <algorithm>
 
 #include "base/text.h"
 
-namespace framelens::analyzer {
+namespace framelens {
 
-Result<std::vector<CsvRecord>> parse_csv(std::string_view text, char separator) {
-  std::vector<CsvRecord> records;
+Status read_csv(std::string_view text, char separator,
+                const std::function<bool(const CsvRecord&)>& take) {
   CsvRecord record{.line = 1};
   std::string field;
   int line = 1;
@@ -26,13 +26,24 @@ Result<std::vector<CsvRecord>> parse_csv(std::string_view text, char separator) 
       record.fields.emplace_back(trimmed(field));
       field.clear();
       if (c == separator) continue;
-      if (!std::ranges::all_of(record.fields, &std::string::empty)) records.push_back(record);
-      record = {.line = line};
+      if (!std::ranges::all_of(record.fields, &std::string::empty) && !take(record)) return {};
+      record.line = line;
+      record.fields.clear();
     }
   }
   if (is_quoted)
     return fail("{}: a quote is not closed, so the file may be cut short", record.line);
+  return {};
+}
+
+Result<std::vector<CsvRecord>> parse_csv(std::string_view text, char separator) {
+  std::vector<CsvRecord> records;
+  const Status status = read_csv(text, separator, [&](const CsvRecord& record) {
+    records.push_back(record);
+    return true;
+  });
+  if (!status) return status.error();
   return records;
 }
 
-}  // namespace framelens::analyzer
+}  // namespace framelens

@@ -1,13 +1,14 @@
 // CSV as spreadsheets save it.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/result.h"
 
-namespace framelens::analyzer {
+namespace framelens {
 
 struct CsvRecord {
   int line = 0;
@@ -18,4 +19,8 @@ struct CsvRecord {
 // LF line ends. An error starts with a line number.
 Result<std::vector<CsvRecord>> parse_csv(std::string_view text, char separator);
 
-}  // namespace framelens::analyzer
+// The same, a record at a time, until `take` returns false.
+Status read_csv(std::string_view text, char separator,
+                const std::function<bool(const CsvRecord&)>& take);
+
+}  // namespace framelens
