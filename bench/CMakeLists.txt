@@ -9,6 +9,9 @@ target_link_libraries(zone_loop PRIVATE framelens::framelens)
 add_executable(irregular_zones irregular_zones.cpp)
 target_link_libraries(irregular_zones PRIVATE framelens::framelens)
 
+add_executable(many_threads many_threads.cpp)
+target_link_libraries(many_threads PRIVATE framelens::framelens Threads::Threads)
+
 add_executable(lttng_loop lttng_loop.cpp)
 target_include_directories(lttng_loop PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(lttng_loop PRIVATE PkgConfig::lttng ${CMAKE_DL_LIBS})

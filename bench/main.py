@@ -15,8 +15,10 @@ import hitches
 import overlay
 import regions
 import samples
+import scale
 import shader_profile
 import shaders
+import soak
 import viewer
 import zones
 from measure import Figures
@@ -30,6 +32,18 @@ class Target:
     figure: Callable[[Figures], float]
     evidence: str  # A format for the figures.
     middle: Callable[[list[float]], float] = statistics.median  # Rates of rare events take the mean.
+
+
+def growth(step: str, what: str) -> Target:
+    return Target(f"{what}: ten times that", 12, "×",
+                  lambda f: max(f[f"large_{step}_{unit}"] / f[f"usual_{step}_{unit}"] for unit in ("s", "mb")),
+                  f"{{usual_{step}_s:.2f}} to {{large_{step}_s:.2f}} s; {{usual_{step}_mb:.0f}} to {{large_{step}_mb:.0f}} MB")
+
+
+def flatness(process: str, what: str) -> Target:
+    return Target(f"{what}: peak memory late in the soak, against early", 1.1, "×",
+                  lambda f: f[f"{process}_late_mb"] / f[f"{process}_early_mb"],
+                  f"{{{process}_early_mb:.1f}} to {{{process}_late_mb:.1f}} MB; {{zones:,.0f}} zones, none lost")
 
 
 SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
@@ -161,6 +175,9 @@ SUITES: dict[str, tuple[Callable[[Path], Figures], list[Target]]] = {
                lambda f: f["sample_us"] / f["bare_perf_us"], "perf {bare_perf_us:.0f} µs"),
         Target("File size of a sample", 30, " bytes", lambda f: f["sample_bytes"], "perf {perf_bytes:,.0f} bytes"),
     ]),
+    "scale": (scale.one_round, [growth(step, what) for step, what in scale.STEPS.items()]),
+    "soak": (soak.one_round, [flatness("recorder", "The recorder"), flatness("flight", "The flight recorder"),
+                              flatness("game", "The game")]),
 }
 
 
@@ -175,7 +192,7 @@ def main() -> int:
     for name in [options.only] if options.only else SUITES:
         one_round, targets = SUITES[name]
         rounds = []
-        for _ in range(options.rounds):
+        for _ in range(1 if name == "soak" else options.rounds):
             with tempfile.TemporaryDirectory(prefix="framelens-bench-") as folder:
                 rounds.append(one_round(Path(folder)))
         medians = {key: statistics.median(each[key] for each in rounds) for key in rounds[0]}

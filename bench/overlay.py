@@ -4,6 +4,7 @@ import json
 import os
 import statistics
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from measure import FRAMELENS, Figures, Word, run
@@ -34,11 +35,12 @@ def one_round(folder: Path) -> Figures:
     def frame_us(*before: Word, env: dict[str, str] = plain) -> float:
         return run(*before, *cube(), env=env).cpu_ns / FRAMES / 1e3
 
-    contenders = {"alike": lambda: frame_us(FRAMELENS, "overlay", *ALIKE, "--"),
-                  "mangohud": lambda: frame_us(env={**plain, **MANGOHUD}),
-                  "control": frame_us,
-                  "full": lambda: frame_us(FRAMELENS, "overlay", "--"),
-                  "unsampled": lambda: frame_us(FRAMELENS, "overlay", "--no-samples", "--no-switches", "--")}
+    contenders: dict[str, Callable[[], float]] = {
+        "alike": lambda: frame_us(FRAMELENS, "overlay", *ALIKE, "--"),
+        "mangohud": lambda: frame_us(env={**plain, **MANGOHUD}),
+        "control": frame_us,
+        "full": lambda: frame_us(FRAMELENS, "overlay", "--"),
+        "unsampled": lambda: frame_us(FRAMELENS, "overlay", "--no-samples", "--no-switches", "--")}
     # Each is compared with the mean of the plain runs before and after it.
     nones = [frame_us()]
     added: dict[str, list[float]] = {name: [] for name in contenders}

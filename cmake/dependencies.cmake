@@ -1,7 +1,11 @@
 # Every dependency is a Debian 12 package; scripts/common.sh lists them.
 
-find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+if(NOT FRAMELENS_PARTS STREQUAL "all")
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)

@@ -8,6 +8,16 @@ function(framelens_add_manifest target manifest)
     message(FATAL_ERROR "framelens_add_manifest: unexpected argument '${arg_UNPARSED_ARGUMENTS}'. "
                         "Give one manifest a call, and put the flags of 'mc' after OPTIONS.")
   endif()
+  if(NOT TARGET framelens::command)
+    # The SDK was built alone.
+    find_program(FRAMELENS_COMMAND framelens)
+    if(NOT FRAMELENS_COMMAND)
+      message(FATAL_ERROR "framelens_add_manifest needs the framelens command: install it, or name "
+                          "it in FRAMELENS_COMMAND.")
+    endif()
+    add_executable(framelens::command IMPORTED GLOBAL)
+    set_target_properties(framelens::command PROPERTIES IMPORTED_LOCATION "${FRAMELENS_COMMAND}")
+  endif()
   get_filename_component(manifest "${manifest}" ABSOLUTE)
   if(NOT DEFINED arg_NAME)
     get_filename_component(arg_NAME "${manifest}" NAME_WLE)

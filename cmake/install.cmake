@@ -1,29 +1,23 @@
-# A relocatable install: nothing in it holds the prefix, and the folders are always bin, include,
-# lib and share, because the command finds its libraries relative to itself.
-
-include(CMakePackageConfigHelpers)
+# The command and its manual. install-sdk.cmake has the rest of the package.
 
 add_executable(framelens::command ALIAS framelens)
 set_target_properties(framelens PROPERTIES EXPORT_NAME command)
-include(cmake/framelens-manifests.cmake)
-
 install(TARGETS framelens EXPORT framelens RUNTIME DESTINATION bin)
-install(TARGETS framelens_sdk EXPORT framelens LIBRARY DESTINATION lib)
-install(DIRECTORY include/framelens DESTINATION include)
-install(FILES LICENSE README.md DESTINATION share/doc/framelens)
+install(FILES README.md DESTINATION share/doc/framelens)
 install(DIRECTORY docs DESTINATION share/doc/framelens)
 
-install(EXPORT framelens NAMESPACE framelens:: FILE framelens-targets.cmake
-        DESTINATION lib/cmake/framelens)
-# The build tree is a package too.
-export(EXPORT framelens NAMESPACE framelens:: FILE framelens-targets.cmake)
-foreach(file framelens-config.cmake framelens-manifests.cmake)
-  configure_file(cmake/${file} ${file} COPYONLY)
-  install(FILES cmake/${file} DESTINATION lib/cmake/framelens)
-endforeach()
-# Every later release keeps what an earlier one offered.
-write_basic_package_version_file(framelens-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${PROJECT_BINARY_DIR}/framelens-config-version.cmake DESTINATION lib/cmake/framelens)
+# Installs as share/PATH what the command prints.
+function(framelens_install_output path)
+  set(file ${PROJECT_BINARY_DIR}/share/${path})
+  cmake_path(GET path PARENT_PATH folder)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+  add_custom_command(OUTPUT ${file} COMMAND framelens ${ARGN} > ${file} DEPENDS framelens)
+  set_property(TARGET framelens_manual APPEND PROPERTY SOURCES ${file})
+  install(FILES ${file} DESTINATION share/${folder})
+endfunction()
 
-configure_file(cmake/framelens.pc.in framelens.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/framelens.pc DESTINATION lib/pkgconfig)
+add_custom_target(framelens_manual ALL)
+framelens_install_output(man/man1/framelens.1 man)
+framelens_install_output(bash-completion/completions/framelens completion bash)
+framelens_install_output(zsh/vendor-completions/_framelens completion zsh)
+framelens_install_output(fish/vendor_completions.d/framelens.fish completion fish)

@@ -55,7 +55,9 @@ function(framelens_injected_library target exports)
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON LINK_DEPENDS ${exports})
   target_compile_options(${target} PRIVATE -ffunction-sections -fdata-sections)
   target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc
-    LINKER:--version-script=${exports},--gc-sections,--as-needed,-z,nodelete,-z,now)
+    LINKER:--version-script=${exports},--gc-sections,--as-needed,-z,nodelete,-z,now,-z,defs)
+  # Before glibc 2.34, these were libraries of their own.
+  target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 endfunction()
 
 # LD_PRELOAD names libTARGET-${PLATFORM}.so. These are the values that glibc gives that. The loader
@@ -74,8 +76,10 @@ function(framelens_preload_names target)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${folder})
   install(TARGETS ${target} LIBRARY DESTINATION lib/framelens)
   # The command cannot record without it. Its target is declared later.
-  cmake_language(EVAL CODE
-    "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL add_dependencies framelens ${target})")
+  if(FRAMELENS_PARTS STREQUAL "all")
+    cmake_language(EVAL CODE
+      "cmake_language(DEFER DIRECTORY [[${PROJECT_SOURCE_DIR}]] CALL add_dependencies framelens ${target})")
+  endif()
 endfunction()
 
 # Adds tests/NAME_test.py, which drives the built command as a user would. It finds the drivers

@@ -10,7 +10,15 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion
-                    -Wno-missing-field-initializers -Werror)
+                    -Wno-missing-field-initializers)
+# Another project's compiler may have warnings that ours lacks.
+if(PROJECT_IS_TOP_LEVEL AND FRAMELENS_PARTS STREQUAL "all")
+  add_compile_options(-Werror)
+endif()
+# An unoptimised SDK would make a debug build's zones cost several times as much.
+if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O2)
+endif()
 # GCC 12 reports overlaps that cannot happen inside std::string (GCC bug 105329).
 add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-restrict>)
 
@@ -27,6 +35,10 @@ if(FRAMELENS_SANITIZE)
     -fsanitize=${FRAMELENS_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer
     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_link_options(framelens_sanitizers INTERFACE -fsanitize=${FRAMELENS_SANITIZE})
+endif()
+if(FRAMELENS_FUZZ)
+  target_compile_options(framelens_sanitizers INTERFACE -fsanitize=fuzzer-no-link)
+  target_compile_definitions(framelens_sanitizers INTERFACE _GLIBCXX_ASSERTIONS)
 endif()
 
 # The build tree has the install's layout, so the command finds its libraries the same way in both.

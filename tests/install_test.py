@@ -6,6 +6,7 @@ import resource
 import shlex
 import shutil
 
+import injected_libraries
 import support
 from support import BUILD, SOURCE, Capture, run
 
@@ -88,13 +89,44 @@ class Install(support.TestCase):
         run("cmake", "--build", build)
         self.assertEqual(self.record(build / "game", "busy").zones()["hitch"]["count"], 1)
 
-    def test_the_sdk_needs_only_libc_and_exports_only_its_own(self):
-        library = self.prefix / "lib/libframelens.so"
-        needed = re.findall(r"NEEDED.*\[(.*)\]", run("readelf", "-d", library).stdout)
-        self.assertEqual(set(needed) - {"ld-linux-x86-64.so.2"}, {"libc.so.6"})
-        exported = run("nm", "-D", "--defined-only", "-j", library).stdout.split()
-        self.assertIn("framelens_write_zone_begin", exported)
-        self.assertEqual([name for name in exported if not name.startswith("framelens_")], [])
+    def test_injected_libraries_need_only_libc_and_export_only_their_own(self):
+        self.assertEqual(injected_libraries.faults(self.prefix, (99,)), [])
+        self.assertIn("libframelens.so needs memcpy of glibc 2.14", injected_libraries.faults(self.prefix, (2, 13)))
+
+    def test_the_packages(self):
+        deb, tarball = sorted(run(SOURCE / "scripts/make-packages", BUILD, self.folder).stdout.split(), key=lambda name: name[-1])
+        self.assertRegex(run("dpkg-deb", "--field", deb, "Depends").stdout, r"libc6 .*libfmt")
+        run("dpkg-deb", "--extract", deb, self.folder / "root")
+        (self.folder / "my tools").mkdir()
+        run("tar", "-xf", tarball, "--strip-components=1", "-C", self.folder / "my tools")
+        for prefix in (self.folder / "root/usr", self.folder / "my tools"):
+            self.as_ordinary_user(prefix / "bin/framelens", "record", "--no-self-test", "-o", self.path, "--", "vkcube", "--c", "10")
+            self.assertEqual(len(Capture(self.path).rows("frames")), 10)
+            self.assertTrue((prefix / "share/man/man1/framelens.1.gz").exists())
+        for name in ("bin/framelens", "lib/framelens/framelens-shader-worker"):
+            self.assertRegex(run("ldd", self.folder / "my tools" / name).stdout, r"libfmt\S* => .*my tools")
+
+    def test_fetch_content_builds_the_sdk_with_no_package(self):
+        (self.folder / "CMakeLists.txt").write_text(f"""
+            cmake_minimum_required(VERSION 3.22)
+            project(game C)
+            include(FetchContent)
+            set(FRAMELENS_PARTS sdk)
+            FetchContent_Declare(framelens SOURCE_DIR "{SOURCE}")
+            FetchContent_MakeAvailable(framelens)
+            add_executable(game "{GAME}")
+            target_link_libraries(game PRIVATE framelens::framelens)
+            framelens_add_manifest(game "{SOURCE}/tests/events/game.man")""")
+        build = self.folder / "build"
+        hidden = [f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "LIBRARY", "PACKAGE")]
+        configured = run("cmake", "-G", "Ninja", "-S", self.folder, "-B", build, "-DCMAKE_FIND_ROOT_PATH=/nonexistent", *hidden,
+                         f"-DFRAMELENS_COMMAND={self.framelens}")
+        self.assertIn("vulkan_core.h is missing", configured.stdout)
+        run("cmake", "--build", build)
+        headers = set(re.findall(r"^ +/usr/include/(\S+)", run("ninja", "-C", build, "-t", "deps").stdout, re.MULTILINE))
+        owners = run("dpkg", "-S", *(f"/usr/include/{name}" for name in headers)).stdout
+        self.assertEqual(set(re.findall(r"^([a-z+-]+?)-?\d*-dev", owners, re.MULTILINE)), {"libc", "libstdc++", "linux-libc"})
+        self.assertEqual(self.record(build / "game", "busy").zones()["hitch"]["count"], 1)
 
 
 if __name__ == "__main__":

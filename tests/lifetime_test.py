@@ -1,5 +1,6 @@
 """How a recording starts and stops: signals, --duration, --pid, launchers and terminals."""
 
+import contextlib
 import os
 import pty
 import select
@@ -115,6 +116,22 @@ class Launched(support.TestCase):
         daemon = int(recorder.stdout.readline())
         self.assertEqual(recorder.wait(60), 0)
         self.assertTrue(is_running(daemon))
+
+
+class NotInstrumented(support.TestCase):
+    def test_32_bit_and_static_children_run_on_and_are_named(self):
+        children = {"alien_static": "static"}
+        with contextlib.suppress(OSError):  # It takes a 32-bit loader.
+            run(program("alien_32"), status=9)
+            children["alien_32"] = "32-bit"
+        for sampler in ([], [program("no_perf")]):
+            done = run(*sampler, FRAMELENS, "record", "-o", self.path, "--", "sh", "-c", 'for child; do "$child" 2>&1; echo $?; done; sleep 0.3',
+                       "-", *map(program, children))
+            self.assertEqual(done.stdout, "9\n" * len(children))
+            self.assertEqual({row["name"]: row["not_instrumented"] for row in Capture(self.path).rows("processes")
+                              if row["not_instrumented"]}, children)
+            self.assertRegex(Capture(self.path).summary(), r"alien_static \(static\) (was|were) not instrumented")
+        self.assertNotIn("instrumented", self.record("sh", "-c", "env true; true").summary())
 
 
 class Attached(support.TestCase):

@@ -13,7 +13,7 @@ framelens_module(analysis
           view_interrupts.cpp view_waits.cpp
           shader_listing.cpp shader_totals.cpp view_shaders.cpp
           view_waves.cpp wave_profile.cpp wave_text.cpp
-          code_owner.cpp view_files.cpp view_hitches.cpp overlay_cost.cpp
+          code_owner.cpp view_files.cpp view_hitches.cpp overlay_cost.cpp uninstrumented.cpp
           hitches/activity.cpp hitches/cause.cpp hitches/culprits.cpp hitches/evidence.cpp
           hitches/explainer.cpp hitches/gpu_activity.cpp hitches/slow_frames.cpp hitches/story.cpp
           hitches/wait_sources.cpp

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "analysis/tree_order.h"
+#include "base/saturated.h"
 
 namespace framelens::analysis {
 namespace {
@@ -40,8 +41,8 @@ std::vector<Node> merge_stacks(const model::Profile& profile, const SelectedSamp
       if (is_new) nodes.push_back({.parent = node, .function = function, .inlined = true});
       node = entry->second;
       nodes[node].inlined = nodes[node].inlined && inlined;
-      nodes[node].total += stack.samples;
-      if (i == (top_down ? path.size() - 1 : 0)) nodes[node].self += stack.samples;
+      add_saturated(nodes[node].total, stack.samples);
+      if (i == (top_down ? path.size() - 1 : 0)) add_saturated(nodes[node].self, stack.samples);
     }
   }
   return nodes;

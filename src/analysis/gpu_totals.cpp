@@ -4,6 +4,7 @@
 #include <array>
 
 #include "analysis/gpu_names.h"
+#include "base/saturated.h"
 
 namespace framelens::analysis {
 namespace {
@@ -16,12 +17,6 @@ constexpr std::array<std::string_view, capture::kGpuCounts> kCountNames{"pixels"
                                                                         "rasterized_primitives",
                                                                         "fragment_invocations",
                                                                         "compute_invocations"};
-
-// A damaged capture may hold any number.
-int64_t saturated_sum(int64_t a, int64_t b) {
-  int64_t sum = 0;
-  return __builtin_add_overflow(a, b, &sum) ? INT64_MAX : sum;
-}
 
 int64_t count_in(uint64_t stored) {
   return static_cast<int64_t>(std::min<uint64_t>(stored - 1, INT64_MAX));

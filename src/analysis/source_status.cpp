@@ -9,6 +9,7 @@
 #include "analysis/hook_status.h"
 #include "analysis/sample_counts.h"
 #include "analysis/thread_time.h"
+#include "analysis/uninstrumented.h"
 #include "analysis/wave_profile.h"
 #include "base/text.h"
 
@@ -125,8 +126,19 @@ SourceStatus events_status(const model::Capture& capture) {
                                          ? "the providers wrote none that their filters let through"
                                          : "no provider was enabled; see framelens mc");
   std::set<std::string_view> undecoded;
+  std::map<std::string_view, int64_t> unlisted;  // Kinds of event that a manifest lacks.
   for (const model::EventType& type : std::span(events.types).subspan(1)) {
-    if (type.schema == nullptr) undecoded.insert(events.providers[type.provider].name);
+    if (type.schema != nullptr) continue;
+    const auto& provider = events.providers[type.provider];
+    if (provider.schema) {
+      ++unlisted[provider.name];
+    } else {
+      undecoded.insert(provider.name);
+    }
+  }
+  for (const auto& [name, kinds] : unlisted) {
+    warn(status, fmt::format("the manifest of {} lacks {}: give a later one", name,
+                             count_of(kinds, "kind of its events", "kinds of its events")));
   }
   if (undecoded.empty()) return status;
   const bool is_one = undecoded.size() == 1;
@@ -151,7 +163,7 @@ void check_coverage(const model::Capture& capture, SourceStatus& status) {
   if (!interval_ns || !has_switches(capture) || status.state == "off") return;
   int64_t expected = 0;
   for (const model::Thread& thread : capture.threads) {
-    expected += thread_time(capture, thread, {}).running_ns / 1000;
+    expected += thread_time(capture, thread, model::TimeRange()).running_ns / 1000;
   }
   expected /= std::max(*interval_ns / 1000, 1);
   if (expected < 100 || share_of(status.records + status.lost, expected) >= 0.8) return;
@@ -292,6 +304,19 @@ void add_hitch_statuses(const model::Capture& capture, std::vector<SourceStatus>
   }
 }
 
+void add_process_status(const model::Capture& capture, std::vector<SourceStatus>& statuses) {
+  std::set<std::string> names;
+  for (const Uninstrumented& each : uninstrumented_programs(capture))
+    names.insert(fmt::format("{} ({})", each.program, each.why));
+  if (names.empty()) return;
+  statuses.push_back({.name = "processes", .records = std::ssize(capture.processes)});
+  warn(statuses.back(),
+       fmt::format("{} {} not instrumented: frames, GPU times, file I/O and hooks need a 64-bit "
+                   "program that is linked dynamically",
+                   list_of(std::vector(names.begin(), names.end()), 3),
+                   names.size() == 1 ? "was" : "were"));
+}
+
 }  // namespace
 
 std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
@@ -328,11 +353,15 @@ std::vector<SourceStatus> source_statuses(const model::Capture& capture) {
   add_hitch_statuses(capture, statuses);
   add_system_statuses(capture, statuses);
   statuses.push_back(events_status(capture));
+  add_process_status(capture, statuses);
   for (SourceStatus& status : statuses) {
     // No advice on recording would help.
     if (!capture.is_imported() || status.records > 0 || !status.warnings.empty()) continue;
     status.state = "empty";
     status.remarks = {"the imported file has none"};
+    if (const auto stored = capture.sources.find(status.name); stored != capture.sources.end())
+      status.remarks.insert(status.remarks.end(), stored->second.details.begin(),
+                            stored->second.details.end());
   }
   return statuses;
 }

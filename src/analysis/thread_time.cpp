@@ -100,8 +100,8 @@ class Walk {
   std::span<const int64_t> gaps_;
 };
 
-void add(ThreadTime& time, const Stretch& stretch, const SelectedTime& selected) {
-  const int64_t length_ns = selected.within(stretch.time);
+void add(ThreadTime& time, const Stretch& stretch, const Coverage& selected) {
+  const int64_t length_ns = selected.within_ns(stretch.time);
   const int64_t begins = stretch.follows_switch && selected.contains(stretch.time.start_ns) ? 1 : 0;
   switch (stretch.state) {
     case State::kRunning:
@@ -169,19 +169,9 @@ void for_each_stretch(const model::Capture& capture, const model::Thread& thread
   walk.close(thread.end_ns.value_or(capture.time.end_ns), false);
 }
 
-SelectedTime::SelectedTime(TimeRanges ranges) : ranges_(std::move(ranges)) {
-  for (const model::TimeRange range : ranges_) sums_.push_back(sums_.back() + range.duration_ns());
-}
-
-int64_t SelectedTime::before(int64_t time_ns) const {
-  const auto range = std::ranges::upper_bound(ranges_, time_ns, {}, &model::TimeRange::end_ns);
-  const int64_t part = range != ranges_.end() ? std::max<int64_t>(time_ns - range->start_ns, 0) : 0;
-  return sums_[range - ranges_.begin()] + part;
-}
-
 ThreadTime thread_time(const model::Capture& capture, const model::Thread& thread,
                        model::TimeRange range) {
-  const SelectedTime selected(united({range}));
+  const Coverage selected(united({range}));
   ThreadTime time;
   for_each_stretch(capture, thread, [&](const Stretch& stretch) {
     add(time, stretch, selected);
@@ -193,15 +183,16 @@ ThreadTime thread_time(const model::Capture& capture, const model::Thread& threa
 }
 
 ThreadTime thread_time(const model::Capture& capture, const model::Thread& thread,
-                       const SelectedTime& selected) {
+                       const Coverage& selected) {
   ThreadTime time;
   for_each_stretch(capture, thread, [&](const Stretch& stretch) { add(time, stretch, selected); });
   return time;
 }
 
-int64_t selected_ns(const model::Interrupt& interrupt, const SelectedTime& selected) {
-  return std::min(interrupt.self_ns,
-                  selected.within({interrupt.time_ns, interrupt.time_ns + interrupt.duration_ns}));
+int64_t selected_ns(const model::Interrupt& interrupt, const Coverage& selected) {
+  return std::min(
+      interrupt.self_ns,
+      selected.within_ns({interrupt.time_ns, interrupt.time_ns + interrupt.duration_ns}));
 }
 
 bool was_recorded(const model::Capture& capture, std::string_view source) {

@@ -40,23 +40,6 @@ void for_each_stretch(const model::Capture& capture, const model::Thread& thread
 void for_each_stretch(const model::Capture& capture, const model::Thread& thread,
                       model::TimeRange range, const std::function<void(const Stretch&)>& visit);
 
-// Answers in logarithmic time how much of a stretch is selected.
-class SelectedTime {
- public:
-  explicit SelectedTime(TimeRanges ranges);
-
-  int64_t within(model::TimeRange time) const {
-    return before(time.end_ns) - before(time.start_ns);
-  }
-  bool contains(int64_t time_ns) const { return within({time_ns, time_ns + 1}) > 0; }
-
- private:
-  int64_t before(int64_t time_ns) const;
-
-  TimeRanges ranges_;
-  std::vector<int64_t> sums_{0};  // Of the ranges before each.
-};
-
 struct ThreadTime {
   int64_t running_ns = 0;
   int64_t ready_ns = 0;  // Preempted or woken, until it runs.
@@ -72,10 +55,10 @@ struct ThreadTime {
 ThreadTime thread_time(const model::Capture& capture, const model::Thread& thread,
                        model::TimeRange range);
 ThreadTime thread_time(const model::Capture& capture, const model::Thread& thread,
-                       const SelectedTime& selected);
+                       const Coverage& selected);
 
 // The selected part of an interrupt's own time.
-int64_t selected_ns(const model::Interrupt& interrupt, const SelectedTime& selected);
+int64_t selected_ns(const model::Interrupt& interrupt, const Coverage& selected);
 
 // Whether a source was on, so that a thread without any of its records is telling.
 bool was_recorded(const model::Capture& capture, std::string_view source);

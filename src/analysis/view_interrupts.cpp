@@ -4,6 +4,7 @@
 
 #include "analysis/thread_time.h"
 #include "analysis/views.h"
+#include "base/saturated.h"
 
 namespace framelens::analysis {
 namespace {
@@ -39,13 +40,13 @@ Table interrupts_view(const Query& query) {
   using Key = std::tuple<capture::InterruptKind, uint32_t, std::string_view>;
   std::map<Key, InterruptTotal> totals;
   for (uint32_t index = 1; index < capture.threads.size(); ++index) {
-    const SelectedTime selected(query.selection.ranges_of(index));
+    const Coverage selected(query.selection.ranges_of(index));
     for (const model::Interrupt& interrupt : capture.threads[index].system.interrupts) {
       const int64_t time_ns = selected_ns(interrupt, selected);
       if (time_ns == 0 && !selected.contains(interrupt.time_ns)) continue;
       InterruptTotal& total = totals[{interrupt.kind, interrupt.number, interrupt.name}];
       ++total.count;
-      total.total_ns += time_ns;
+      add_saturated(total.total_ns, time_ns);
       total.max_ns = std::max(total.max_ns, time_ns);
       total.by_thread_ns[index] += time_ns;
     }

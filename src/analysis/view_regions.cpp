@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "analysis/views.h"
+#include "base/saturated.h"
 #include "base/text.h"
 #include "regions/matches.h"
 
@@ -54,8 +55,6 @@ Cell metadata_cell(const Definition& region) {
     pieces.push_back(fmt::format("{}={}", key, value));
   return text_or_unknown(join(pieces, "; "));
 }
-
-int64_t saturated_sum(int64_t a, int64_t b) { return a > INT64_MAX - b ? INT64_MAX : a + b; }
 
 // Of each instance, the time within `range` that none of its children covers.
 std::vector<int64_t> self_times(const Matches& matches, model::TimeRange range) {

@@ -4,6 +4,7 @@
 
 #include "analysis/thread_time.h"
 #include "analysis/views.h"
+#include "base/saturated.h"
 #include "base/text.h"
 
 namespace framelens::analysis {
@@ -12,7 +13,7 @@ namespace {
 namespace source = capture::source;
 
 struct InterruptTime {
-  void add(const model::Interrupt& interrupt, const SelectedTime& selected) {
+  void add(const model::Interrupt& interrupt, const Coverage& selected) {
     (interrupt.kind == capture::InterruptKind::kSoftirq ? soft_ns : hard_ns) +=
         selected_ns(interrupt, selected);
   }
@@ -54,7 +55,7 @@ std::map<std::optional<uint32_t>, CoreTotal> core_totals(const Query& query) {
   const std::map<uint32_t, uint32_t> sampled = sampled_cores(capture);
   std::map<std::optional<uint32_t>, CoreTotal> cores;
   for (uint32_t index = 1; index < capture.threads.size(); ++index) {
-    const SelectedTime selected(query.selection.ranges_of(index));
+    const Coverage selected(query.selection.ranges_of(index));
     for (const model::Interrupt& interrupt : capture.threads[index].system.interrupts) {
       cores[interrupt.cpu].interrupts.add(interrupt, selected);
     }
@@ -62,10 +63,10 @@ std::map<std::optional<uint32_t>, CoreTotal> core_totals(const Query& query) {
     for_each_stretch(capture, capture.threads[index], [&](const Stretch& stretch) {
       const bool begins = stretch.follows_switch && selected.contains(stretch.time.start_ns);
       if (stretch.state == Stretch::State::kPreempted && begins) ++cores[stretch.cpu].preemptions;
-      const int64_t length_ns = selected.within(stretch.time);
+      const int64_t length_ns = selected.within_ns(stretch.time);
       if (stretch.state != Stretch::State::kRunning || length_ns == 0) return;
       CoreTotal& core = cores[sampled.contains(index) ? sampled.at(index) : stretch.cpu];
-      core.running_ns += length_ns;
+      add_saturated(core.running_ns, length_ns);
       core.by_thread_ns[index] += length_ns;
       ++core.runs;
       core.migrations += stretch.migrated && begins ? 1 : 0;
@@ -86,7 +87,7 @@ Table threads_view(const Query& query) {
   for (uint32_t index = 1; index < capture.threads.size(); ++index) {
     if (!query.selection.has_thread(index)) continue;
     const model::Thread& thread = capture.threads[index];
-    const SelectedTime selected(query.selection.ranges_of(index));
+    const Coverage selected(query.selection.ranges_of(index));
     totals.push_back({index, thread_time(capture, thread, selected)});
     for (const auto& each : thread.system.interrupts) totals.back().interrupts.add(each, selected);
   }

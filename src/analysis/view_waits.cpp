@@ -7,6 +7,7 @@
 #include "analysis/thread_time.h"
 #include "analysis/views.h"
 #include "analysis/wakers.h"
+#include "base/saturated.h"
 #include "base/text.h"
 
 namespace framelens::analysis {
@@ -61,9 +62,9 @@ class WaitTotals {
  public:
   explicit WaitTotals(const model::Capture& capture) : capture_(capture), wakers_(capture) {}
 
-  void add(uint32_t thread, const Stretch& stretch, const SelectedTime& selected) {
+  void add(uint32_t thread, const Stretch& stretch, const Coverage& selected) {
     if (stretch.state == State::kRunning || stretch.state == State::kUnknown) return;
-    const int64_t length_ns = selected.within(stretch.time);
+    const int64_t length_ns = selected.within_ns(stretch.time);
     const bool begins = stretch.follows_switch && selected.contains(stretch.time.start_ns);
     if (length_ns == 0 && !begins) return;
     Total& total = total_for(thread, stretch);
@@ -72,7 +73,7 @@ class WaitTotals {
       return;
     }
     ++total.count;
-    total.total_ns += length_ns;
+    add_saturated(total.total_ns, length_ns);
     total.max_ns = std::max(total.max_ns, length_ns);
   }
 
@@ -116,7 +117,7 @@ Table waits_view(const Query& query) {
   const model::Capture& capture = query.capture;
   WaitTotals totals(capture);
   for (uint32_t index = 1; has_switches(capture) && index < capture.threads.size(); ++index) {
-    const SelectedTime selected(query.selection.ranges_of(index));
+    const Coverage selected(query.selection.ranges_of(index));
     for_each_stretch(capture, capture.threads[index],
                      [&](const Stretch& stretch) { totals.add(index, stretch, selected); });
   }
@@ -147,20 +148,22 @@ Table wait_tree_view(const Query& query) {
   std::map<std::pair<uint32_t, bool>, int64_t> by_stack_ns;
   int64_t without_stack_ns = 0;
   for (uint32_t index = 1; index < capture.threads.size(); ++index) {
-    const SelectedTime selected(query.selection.ranges_of(index));
+    const Coverage selected(query.selection.ranges_of(index));
     for_each_stretch(capture, capture.threads[index], [&](const Stretch& stretch) {
-      const int64_t length_ns = selected.within(stretch.time);
+      const int64_t length_ns = selected.within_ns(stretch.time);
       if (stretch.state != State::kBlocked || length_ns == 0) return;
       const model::SwitchStack* stack = stretch.stack;
-      (stack != nullptr
-           ? by_stack_ns[{stack->stack, stack->stack_end == capture::StackEnd::kComplete}]
-           : without_stack_ns) += length_ns;
+      add_saturated(
+          stack != nullptr
+              ? by_stack_ns[{stack->stack, stack->stack_end == capture::StackEnd::kComplete}]
+              : without_stack_ns,
+          length_ns);
     });
   }
   SelectedSamples weights;
   for (const auto& [stack, length_ns] : by_stack_ns) {
     weights.stacks.push_back({0, stack.first, stack.second, length_ns});
-    weights.total += length_ns;
+    add_saturated(weights.total, length_ns);
   }
   Table table = call_tree(capture.profile, weights, true, query.request.top);
   for (Column& column : table.columns) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/saturated.h"
+
 namespace framelens::analysis {
 
 std::vector<ZoneTotal> zone_totals(const model::Capture& capture, const Selection& selection) {
@@ -15,7 +17,7 @@ std::vector<ZoneTotal> zone_totals(const model::Capture& capture, const Selectio
     name_of_site.push_back(entry->second);
     if (capture.has_spans) continue;
     totals[entry->second].count += static_cast<int64_t>(site.stored_count);
-    totals[entry->second].self_ns += static_cast<int64_t>(site.stored_self_ns);
+    add_saturated(totals[entry->second].self_ns, static_cast<int64_t>(site.stored_self_ns));
   }
 
   // By name: how far on which track its total has been counted.
@@ -33,15 +35,15 @@ std::vector<ZoneTotal> zone_totals(const model::Capture& capture, const Selectio
         return;
       }
       ++total.count;
-      total.self_ns += part_ns;
+      add_saturated(total.self_ns, part_ns);
       if (parent != nullptr && parent->finished) {
-        totals[name_of_site[parent->site]].self_ns -= part_ns;
+        add_saturated(totals[name_of_site[parent->site]].self_ns, -part_ns);
       }
       if (counted[name].first != &track || counted[name].second < span.time.end_ns) {
-        total.total_ns += part_ns;
+        add_saturated(total.total_ns, part_ns);
         counted[name] = {&track, span.time.end_ns};
       }
-      total.sum_ns += span.time.duration_ns();
+      add_saturated(total.sum_ns, span.time.duration_ns());
       total.min_ns = std::min(total.min_ns, span.time.duration_ns());
       total.max_ns = std::max(total.max_ns, span.time.duration_ns());
     });

@@ -1,25 +1,15 @@
 #include "analyzer/progress_bar.h"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/terminal.h"
 #include "base/text.h"
 
 namespace framelens::analyzer {
 namespace {
 
-constexpr std::string_view kEraseLine = "\r\x1b[K";
 constexpr size_t kBarCells = 20;
-
-// 0 when stderr is no terminal, or we are a background job on it.
-size_t terminal_width() {
-  winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
-  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-  if (foreground > 0 && foreground != getpgrp()) return 0;
-  return size.ws_col > 1 ? size.ws_col : 80;
-}
 
 }  // namespace
 

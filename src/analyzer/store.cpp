@@ -94,7 +94,7 @@ std::optional<std::string> Store::get(std::string_view key) const {
   const UniqueFd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
-  const auto packed = read_all(file.get());
+  const auto packed = read_all(file.get(), kMostValueBytes);
   if (!packed) return std::nullopt;
   futimens(file.get(), nullptr);
   return unpack(digest, *packed);

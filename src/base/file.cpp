@@ -3,11 +3,14 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <system_error>
+
+#include "base/text.h"
 
 namespace framelens {
 
@@ -32,13 +35,22 @@ Mapping::~Mapping() {
   if (!bytes_.empty()) munmap(bytes_.data(), bytes_.size());
 }
 
-Result<std::string> read_all(int fd) {
+Result<std::string> read_all(int fd, uint64_t most_bytes) {
+  const auto too_large = [&] {
+    return fail("it holds more than {}, which is the limit: check that it is the right file",
+                format_bytes(most_bytes));
+  };
   std::string text;
+  if (struct stat status{}; fstat(fd, &status) == 0 && S_ISREG(status.st_mode)) {
+    if (static_cast<uint64_t>(status.st_size) > most_bytes) return too_large();
+    text.reserve(status.st_size);
+  }
   std::array<char, 16384> buffer;
   for (;;) {
     const ssize_t count = read(fd, buffer.data(), buffer.size());
     if (count == 0) return text;
     if (count > 0) {
+      if (text.size() + count > most_bytes) return too_large();
       text.append(buffer.data(), count);
     } else if (errno != EINTR) {
       return Error{errno_text(errno)};
@@ -46,11 +58,11 @@ Result<std::string> read_all(int fd) {
   }
 }
 
-Result<std::string> read_file(const std::string& path) {
+Result<std::string> read_file(const std::string& path, uint64_t most_bytes) {
   const UniqueFd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!fd) return fail("cannot open {}: {}", path, errno_text(errno));
-  auto text = read_all(fd.get());
-  if (!text) return fail("cannot read {}: {}", path, text.error().message);
+  if (!fd) return fail("cannot open {}: {}", printable(path), errno_text(errno));
+  auto text = read_all(fd.get(), most_bytes);
+  if (!text) return fail("cannot read {}: {}", printable(path), text.error().message);
   return text;
 }
 

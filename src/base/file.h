@@ -58,9 +58,12 @@ class Mapping {
   std::span<uint8_t> bytes_;
 };
 
-// Both read to the end, so they work on pipes and on /proc, whose files report no size.
-Result<std::string> read_all(int fd);
-Result<std::string> read_file(const std::string& path);
+inline constexpr uint64_t kMostFileBytes = uint64_t{256} << 20;
+
+// Both read to the end, so they work on pipes and on /proc, whose files report no size. What holds
+// more than `most_bytes` is refused, and a regular file before any of it is read.
+Result<std::string> read_all(int fd, uint64_t most_bytes = kMostFileBytes);
+Result<std::string> read_file(const std::string& path, uint64_t most_bytes = kMostFileBytes);
 
 // If `fd` is non-blocking, it fails when nothing can be written for `patience_ms`, unless that is
 // -1.

@@ -17,7 +17,6 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr char32_t kReplacement = 0xFFFD;
-constexpr off_t kMostTextBytes = off_t{256} << 20;
 
 struct Units {
   size_t width = 1;
@@ -110,11 +109,6 @@ std::string decode_text(std::string_view bytes) {
 }
 
 Result<std::string> read_text_file(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) == 0 && status.st_size > kMostTextBytes) {
-    return fail("{} holds {}, and text files may hold {}: check that it is the right file",
-                printable(path), format_bytes(status.st_size), format_bytes(kMostTextBytes));
-  }
   const auto bytes = read_file(path);
   if (!bytes) return bytes.error();
   std::string text = decode_text(*bytes);

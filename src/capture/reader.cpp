@@ -36,6 +36,44 @@ size_t next_chunk_after(std::string_view bytes, size_t offset) {
   return offset;
 }
 
+struct StoredColumn {
+  Codec codec;
+  uint64_t size;
+  std::string_view bytes;
+};
+
+StoredColumn read_column(ByteReader& in) {
+  const auto codec = static_cast<Codec>(in.byte());
+  const uint64_t size = in.varint();
+  return {codec, size, in.take(codec == Codec::kRaw ? size : in.varint())};
+}
+
+// A chunk may expand 30,000 times, and a real capture expands about 10 times. This looks ahead, so
+// that a small file is refused before it has taken the machine's memory.
+Status check_expansion(std::string_view name, std::string_view bytes) {
+  constexpr uint64_t kAlwaysAllowedBytes = uint64_t{1} << 30;
+  constexpr uint64_t kMostExpansion = 1000;
+  constexpr size_t kLargestChecked = size_t{64} << 20;  // Its allowance exceeds most machines.
+  if (bytes.size() > kLargestChecked || std::getenv("FRAMELENS_ANY_EXPANSION") != nullptr)
+    return {};
+  uint64_t expanded = 0;
+  for (size_t offset = next_chunk_after(bytes, 0); offset < bytes.size();) {
+    const ChunkHeader header = chunk_header_at(bytes, offset).value_or(ChunkHeader{});
+    const std::string_view payload = bytes.substr(offset + sizeof(header), header.payload_bytes);
+    const bool is_whole = payload_check(payload) == header.payload_check;
+    ByteReader in(payload);
+    for (size_t i = 0; is_whole && i < header.columns && !in.empty(); ++i)
+      expanded += std::min<uint64_t>(read_column(in).size, kMaxChunkBytes);
+    offset =
+        next_chunk_after(bytes, is_whole ? offset + sizeof(header) + payload.size() - 1 : offset);
+  }
+  if (expanded <= std::max(kAlwaysAllowedBytes, kMostExpansion * bytes.size())) return {};
+  return fail(
+      "{} would expand from {} to {}, which is far more than a recording does. If it is one, and "
+      "there is memory for it, set FRAMELENS_ANY_EXPANSION=1.",
+      name, format_bytes(bytes.size()), format_bytes(expanded));
+}
+
 class ColumnDecoder {
  public:
   // Nothing if the payload is malformed. The views last until the next call.
@@ -45,15 +83,13 @@ class ColumnDecoder {
     ByteReader in(payload);
     uint64_t room = kMaxChunkBytes;
     for (std::string& buffer : buffers_) {
-      const auto codec = static_cast<Codec>(in.byte());
-      const uint64_t size = in.varint();
+      const auto [codec, size, stored] = read_column(in);
       if (size > room || codec > Codec::kZstd) return std::nullopt;
       room -= size;
       if (codec == Codec::kRaw) {
-        columns_.push_back(in.take(size));
+        columns_.push_back(stored);
         continue;
       }
-      const std::string_view stored = in.take(in.varint());
       buffer.resize(size);
       if (ZSTD_decompressDCtx(context_.get(), buffer.data(), size, stored.data(), stored.size()) !=
           size) {
@@ -130,6 +166,7 @@ Result<Condition> walk(std::string_view name, std::string_view bytes, const Chun
   if (const Status status = check_file_header(name, bytes, condition); !status) {
     return status.error();
   }
+  if (const Status status = check_expansion(name, bytes); !status) return status.error();
   ColumnDecoder decoder;
   DamageList damage(condition);
   for (size_t offset = sizeof(FileHeader); offset < bytes.size();) {
@@ -201,7 +238,7 @@ Result<Condition> read_chunks_from_file(const std::string& path, const ChunkVisi
     return walk_mapping(name, *mapping, visitor);
   }
   if (!S_ISFIFO(status.st_mode)) return fail("{} is a device, not a framelens capture.", name);
-  const auto bytes = read_all(file.get());
+  const auto bytes = read_all(file.get(), UINT64_MAX);
   if (!bytes) return fail("cannot read {}: {}", name, bytes.error().message);
   return read_chunks(name, *bytes, visitor);
 }

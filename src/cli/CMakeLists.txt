@@ -1,12 +1,14 @@
 add_executable(framelens
-  main.cpp arguments.cpp commands.cpp event_arguments.cpp frame_arguments.cpp gpu_arguments.cpp
-  live_viewer.cpp output.cpp overlay_arguments.cpp record_arguments.cpp session_output.cpp
+  main.cpp arguments.cpp capture_input.cpp commands.cpp event_arguments.cpp frame_arguments.cpp
+  gpu_arguments.cpp live_viewer.cpp output.cpp overlay_arguments.cpp record_arguments.cpp session_output.cpp
   system_arguments.cpp values.cpp
   command_check.cpp
+  command_completion.cpp
   command_diff.cpp
   command_doctor.cpp
   command_export.cpp
   command_import.cpp
+  command_man.cpp
   command_mc.cpp
   command_merge.cpp
   command_overlay.cpp

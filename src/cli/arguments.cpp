@@ -27,13 +27,13 @@ void add_argument(CLI::App& app, const Argument& argument) {
     return true;
   };
   CLI::Option* option = app.add_option(argument.names, take, argument.help);
-  option->type_name(argument.names.starts_with('-') ? argument.value : "");
+  option->type_name(argument.is_positional() ? "" : argument.value);
   if (argument.count == Argument::Count::kRepeatedOrAll) {
     option->take_all()->type_name(fmt::format("[={}]", argument.value));
   }
   option->required(argument.count == Argument::Count::kRequired);
   if (argument.count == Argument::Count::kRepeated) {
-    option->take_all()->allow_extra_args(!argument.names.starts_with('-'));
+    option->take_all()->allow_extra_args(argument.is_positional());
   }
 }
 
@@ -43,17 +43,6 @@ void add_implied_values(const Command& command, std::vector<std::string>& words)
     if (argument.count != Argument::Count::kRepeatedOrAll) continue;
     std::ranges::replace(words, argument.names, argument.names + "=*");
   }
-}
-
-// The one with the longest name that the words start with.
-const Command* find_command(const std::vector<Command>& commands,
-                            const std::vector<std::string>& words) {
-  for (size_t count = std::min<size_t>(words.size(), 2); count > 0; --count) {
-    const auto found =
-        std::ranges::find(commands, join(std::span(words).first(count), " "), &Command::name);
-    if (found != commands.end()) return &*found;
-  }
-  return nullptr;
 }
 
 void add_commands(CLI::App& app, const std::vector<Command>& commands) {

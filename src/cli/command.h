@@ -23,6 +23,8 @@ struct Argument {
     kRepeatedOrAll,  // The value may be left out, and is then "*". It can only be given after "=".
   };
 
+  bool is_positional() const { return !names.starts_with('-'); }
+
   std::string names;  // "-o,--output", or a bare name for a positional argument.
   std::string value;  // What the value is called in the help. Empty for a flag.
   std::string help;
@@ -44,10 +46,12 @@ struct Command {
 };
 
 Command check_command();
+Command completion_command();
 Command diff_command();
 Command doctor_command();
 Command export_command();
 Command import_command();
+Command man_command();
 Command mc_command();
 Command merge_command();
 Command overlay_command();
@@ -73,6 +77,10 @@ Command view_command();
 
 // In the order of the help.
 std::vector<Command> all_commands();
+
+// The one with the longest name that the words start with, or null.
+const Command* find_command(const std::vector<Command>& commands,
+                            const std::vector<std::string>& words);
 
 // Parses the arguments and runs the command that they name. Returns the exit status.
 int dispatch(const std::vector<Command>& commands, std::vector<std::string> words);

@@ -1,13 +1,11 @@
-#include <filesystem>
-#include <fstream>
 #include <memory>
 
-#include "capture/format.h"
+#include "capture/magic.h"
+#include "cli/capture_input.h"
 #include "cli/frame_arguments.h"
 #include "cli/output.h"
 #include "cli/values.h"
 #include "exports/export.h"
-#include "regions/region_file.h"
 
 namespace framelens::cli {
 namespace {
@@ -21,16 +19,8 @@ struct ExportOptions {
   analysis::Request request;
 };
 
-bool holds_a_capture(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string start(capture::kFileMagic.size(), '\0');
-  std::ifstream(path).read(start.data(), std::ssize(start));
-  return start == capture::kFileMagic;
-}
-
 Status check_export_usage(const ExportOptions& options) {
-  if (holds_a_capture(options.output))
+  if (options.output != "-" && capture::starts_as_capture(options.output))
     return fail("{} is a capture, and would be lost: choose another -o", printable(options.output));
   if (options.format == nullptr)
     return fail("the ending of {} tells no format: give --format", printable(options.output));
@@ -43,19 +33,12 @@ int run_export(ExportOptions options) {
   if (options.format == nullptr) options.format = exports::format_for_path(options.output);
   if (const Status status = check_export_usage(options); !status)
     return usage_error("export", status.error().message);
-  if (!options.region_files.empty()) {
-    auto definitions = regions::read_region_files(options.region_files);
-    if (!definitions) return failure(definitions.error());
-    for (const std::string& warning : definitions->warnings) say("warning: " + warning);
-    options.request.definitions = std::make_shared<regions::Definitions>(std::move(*definitions));
-  }
-  const auto capture = model::load(options.path, model::Spans::kEverything);
+  if (const Status status = read_regions(options.region_files, options.request); !status)
+    return failure(status.error());
+  const auto capture = load_capture(options.path, model::Spans::kEverything);
   if (!capture) return failure(capture.error());
-  const std::string name = printable(options.path);
-  for (const std::string& problem : capture->problems)
-    say(fmt::format("warning: {}: {}", name, problem));
   const auto query = analysis::Query::resolve(*capture, options.request);
-  if (!query) return failure(fail("{}: {}", name, query.error().message));
+  if (!query) return failure(fail("{}: {}", printable(options.path), query.error().message));
   const auto what = export_file({*query, options.path, options.stacks}, *options.format,
                                 options.output == "-" ? "/dev/stdout" : options.output);
   if (!what) return failure(what.error());
@@ -93,12 +76,9 @@ Command export_command() {
               {"--stacks", "KIND", "samples, calls or zones; by default the first that there are",
                set_choice(options->stacks,
                           {{"samples", kSamples}, {"calls", kCalls}, {"zones", kZones}})},
-              {"--thread", "TID|GLOB", "Only this thread, or those so named",
-               set_text(options->request.thread)},
-              {"--budget", "TIME", "Also take frames longer than this for hitches: 16.6ms or 60fps",
-               set_frame_time(options->request.budget_ns)},
-              {"--regions", "XML", "A Regions of Interest file; may be repeated",
-               add_text(options->region_files), kRepeated},
+              thread_argument(options->request),
+              budget_argument(options->request),
+              regions_argument(options->region_files),
           },
       .run = [options] { return run_export(*options); }};
   add_frame_arguments(options->request, command.arguments);

@@ -8,7 +8,10 @@
 namespace framelens::cli {
 namespace {
 
-int run_import(const convert::ImportOptions& options) {
+int run_import(convert::ImportOptions options) {
+  if (options.input == "-") options.input = "/dev/stdin";
+  if (options.output == "-")
+    return usage_error("import", "a capture cannot go to stdout: give -o a file");
   const auto imported = convert::import_file(options);
   if (!imported) return failure(imported.error());
   for (const std::string& note : imported->notes) say("warning: " + printable(note));
@@ -41,14 +44,15 @@ Command import_command() {
                     "  framelens import trace.etl.zip --manifest game.man -o trace.flens",
           .arguments =
               {
-                  {"FILE", "FILE", "The file to read", set_text(options->input), kRequired},
+                  {"FILE", "FILE", "The file to read, or - for stdin", set_text(options->input),
+                   kRequired},
                   {"-o,--output", "OUT", "Where to write", set_text(options->output), kRequired},
                   {"--format", "FORMAT", "Read it as one of the formats below",
                    set_choice(options->format, formats)},
                   {"--manifest", "MAN", "Decodes the events of an ETL file; may be repeated",
                    add_text(options->manifests), kRepeated},
-                  {"--chip", "CHIP", "The AMD chip, to disassemble words that umr gave no text for",
-                   set_chip},
+                  {"-c,--asic,--chip", "CHIP",
+                   "The AMD chip, to disassemble words that umr gave no text for", set_chip},
               },
           .run = [options] { return run_import(*options); }};
 }

@@ -73,14 +73,11 @@ int run_overlay(const OverlayRequest& request) {
 Command overlay_command() {
   const auto request = std::make_shared<OverlayRequest>();
   std::vector<std::pair<std::string, std::optional<overlay::Action>>> actions;
+  actions.reserve(overlay::kActionNames.size());
   for (const std::string_view name : overlay::kActionNames)
     actions.emplace_back(name, static_cast<overlay::Action>(actions.size()));
-  const auto set_action =
-      [choose = set_choice(request->action, actions)](const std::string& text) -> Status {
-    const Status status = choose(text);
-    return status ? status
-                  : fail("{}, or put -- before the game's command", status.error().message);
-  };
+  Setter set_action = set_choice(request->action, actions);
+  set_action.target<Choice>()->other_remedy = "put -- before the game's command";
   Command command{
       .name = "overlay",
       .summary =

@@ -7,6 +7,7 @@
 #include "analysis/event_filter.h"
 #include "analysis/region_selection.h"
 #include "analysis/views.h"
+#include "cli/capture_input.h"
 #include "cli/event_arguments.h"
 #include "cli/frame_arguments.h"
 #include "cli/output.h"
@@ -57,21 +58,6 @@ Status check_usage(const analysis::View& view, const analysis::Request& request)
   return check_event_arguments(request.events, view.name);
 }
 
-// Returns the warnings, which it has also said.
-Result<std::vector<std::string>> read_regions(ReportOptions& options) {
-  if (options.region_files.empty()) return std::vector<std::string>();
-  auto definitions = regions::read_region_files(options.region_files);
-  if (!definitions) return definitions.error();
-  for (const std::string& warning : definitions->warnings) say("warning: " + warning);
-  if (options.request.regions.empty() && !analysis::shows_regions(options.view->name)) {
-    say(fmt::format(
-        "--regions changes nothing in the {} view: add --region, or see the regions view",
-        options.view->name));
-  }
-  options.request.definitions = std::make_shared<regions::Definitions>(std::move(*definitions));
-  return options.request.definitions->warnings;
-}
-
 model::Spans spans_for(const ReportOptions& options) {
   using enum model::Spans;
   const model::Spans spans = options.view->spans;
@@ -85,15 +71,17 @@ int run(ReportOptions options) {
     return usage_error("report", status.error().message);
   }
   request.top = options.top.value_or(options.format == Format::kText ? kTextRows : 0);
-  auto warnings = read_regions(options);
-  if (!warnings) return failure(warnings.error());
-  const auto capture = model::load(options.path, spans_for(options));
+  if (const Status status = read_regions(options.region_files, request); !status)
+    return failure(status.error());
+  if (request.definitions && request.regions.empty() &&
+      !analysis::shows_regions(options.view->name)) {
+    say(fmt::format(
+        "--regions changes nothing in the {} view: add --region, or see the regions view",
+        options.view->name));
+  }
+  const auto capture = load_capture(options.path, spans_for(options));
   if (!capture) return failure(capture.error());
   const std::string name = printable(options.path);
-  for (const std::string& problem : capture->problems) {
-    say(fmt::format("warning: {}: {}", name, problem));
-    warnings->push_back(problem);
-  }
   const auto query = analysis::Query::resolve(*capture, request);
   if (!query) return failure(fail("{}: {}", name, query.error().message));
   if (const Status status = check_event_request(*capture, request.events); !status) {
@@ -104,7 +92,10 @@ int run(ReportOptions options) {
   // The warnings belong with the result too, unless both land on one screen or stream.
   if (options.format == Format::kJson ||
       (options.format == Format::kText && isatty(STDOUT_FILENO) == 0)) {
-    table.notes.insert(table.notes.begin(), warnings->begin(), warnings->end());
+    auto warnings =
+        request.definitions ? request.definitions->warnings : std::vector<std::string>();
+    warnings.insert(warnings.end(), capture->problems.begin(), capture->problems.end());
+    table.notes.insert(table.notes.begin(), warnings.begin(), warnings.end());
   }
   return print_table(table, options.format);
 }
@@ -134,14 +125,9 @@ Command report_command() {
               {"VIEW", "VIEW", "One of the views below; summary by default",
                set_choice(options->view, views)},
               format_argument(options->format),
-              {"--budget", "TIME", "Also take frames longer than this for hitches: 16.6ms or 60fps",
-               set_frame_time(request.budget_ns)},
-              {"--thread", "TID|GLOB", "Only this thread, or those so named",
-               set_text(request.thread)},
-              {"--regions", "XML",
-               "A Regions of Interest file; may be repeated. Without one, Start and Stop opcodes "
-               "pair up",
-               add_text(options->region_files), Argument::Count::kRepeated},
+              budget_argument(request),
+              thread_argument(request),
+              regions_argument(options->region_files),
               {"--region", "GLOB",
                "Only what ran inside the regions or instances so named; may be repeated",
                add_text(request.regions), Argument::Count::kRepeated},

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "cli/output.h"
+#include "cli/record_arguments.h"
 #include "cli/session_output.h"
 #include "cli/system_arguments.h"
 #include "cli/values.h"
@@ -93,26 +94,6 @@ std::vector<Argument> filter_arguments(Request& request) {
   };
 }
 
-std::vector<Argument> source_arguments(session::Options& options) {
-  record::SampleOptions& sampling = options.sampling;
-  const auto add_folder = [&sampling](const std::string& folder) -> Status {
-    sampling.debug_folders.push_back(folder);
-    return access((folder + "/.").c_str(), R_OK) == 0 ? Status() : Error{errno_text(errno)};
-  };
-  return {
-      {"--on-full", "drop|wait", "What a thread does when its ring is full; drop by default",
-       set_choice(options.wait_when_full, {{"drop", false}, {"wait", true}})},
-      {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
-       set_bytes(options.ring_bytes, size_t{32} << 10, size_t{1} << 30)},
-      {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
-      {"--no-switches", "", "Record no context switches", set_flag(sampling.switches, false)},
-      {"--sample-rate", "HZ", "Samples a second of CPU time; 1000 by default",
-       set_integer(sampling.rate_hz, 1, 20'000)},
-      {"--debug-folder", "DIR", "Also look here for debug files; may be repeated", add_folder,
-       Count::kRepeated},
-  };
-}
-
 void apply_filter(Request& request) {
   for (record::ProviderRule& rule : request.options.providers) {
     if (rule.match_any == 0) rule.match_any = request.filter.match_any;
@@ -191,7 +172,7 @@ Command session_start_command() {
             {{"stop", AtLimit::kStop}, {"wrap", AtLimit::kWrap}, {"new-file", AtLimit::kNewFile}})},
        {"--duration", "S", "Stop after S seconds", set_seconds(options.duration_ns, false)}});
   add(command, filter_arguments(*request));
-  add(command, source_arguments(options));
+  add(command, source_arguments(options.wait_when_full, options.ring_bytes, options.sampling));
   add_system_arguments(options.sampling, command.arguments);
   add(command, {timeout_argument(*request)});
   command.run = [request] { return run_start(*request); };

@@ -78,7 +78,8 @@ std::vector<Argument> arguments_of(AnalyzeOptions& options) {
   std::vector<Argument> arguments{
       {"FILE", "FILE", "HLSL, GLSL or SPIR-V; a folder of them; a capture; or @LIST",
        add_path(run.settings.paths), kRepeated},
-      {"-c,--asic", "CHIP", "A code name, gfx number or product, or all; steamdeck by default",
+      {"-c,--chip,--asic", "CHIP",
+       "A code name, gfx number or product, or all; steamdeck by default",
        [&run](const std::string& names) { return add_devices(run, names); }, kRepeated},
       {"-l,--list-asics", "", "List the chips, as 'shader targets' does",
        set_flag(options.list_targets, true)},
@@ -89,22 +90,21 @@ std::vector<Argument> arguments_of(AnalyzeOptions& options) {
        set_integer(options.top, 0, INT_MAX)},
   };
   add_flags(arguments, output_flags(run.outputs));
-  arguments.insert(
-      arguments.end(),
-      {{"-j,--jobs", "N", "Compile so many at once; one a core by default",
-        set_integer(run.threads, 1, 256)},
-       {"--time-limit", "S", "For each compile; 60 by default",
-        set_seconds(options.time_limit_ns, false)},
-       {"--mesa", "PATH", "Another Mesa's folder or libvulkan_radeon.so",
-        set_text(run.driver.mesa)},
-       {"--cache", "FOLDER", "Keep results here; ~/.cache/framelens/shaders by default",
-        set_text(run.cache_folder)},
-       {"--cache-size", "BYTES", "The most that the cache holds; 512M by default",
-        set_bytes(run.cache_bytes, size_t{1} << 20, size_t{1} << 40)},
-       {"--no-cache", "", "Compile everything, and keep nothing",
-        set_flag(options.use_cache, false)},
-       {"-v,--verbose", "", "Say how much was compiled, and how much was cached",
-        set_flag(options.verbose, true)}});
+  arguments.insert(arguments.end(),
+                   {{"-j,--jobs", "N", "Compile so many at once; one a core by default",
+                     set_integer(run.threads, 1, 256)},
+                    {"--time-limit", "S", "For each compile; 60 by default",
+                     set_seconds(options.time_limit_ns, false)},
+                    {"--mesa", "PATH", "Another Mesa's folder or libvulkan_radeon.so",
+                     set_text(run.driver.mesa)},
+                    {"--cache", "DIR", "Keep results here; ~/.cache/framelens/shaders by default",
+                     set_text(run.cache_folder)},
+                    {"--cache-size", "BYTES", "The most that the cache holds; 512M by default",
+                     set_bytes(run.cache_bytes, size_t{1} << 20, size_t{1} << 40)},
+                    {"--no-cache", "", "Compile everything, and keep nothing",
+                     set_flag(options.use_cache, false)},
+                    {"-v,--verbose", "", "Say how much was compiled, and how much was cached",
+                     set_flag(options.verbose, true)}});
   add_flags(arguments, settings_flags(run.settings));
   return arguments;
 }

@@ -156,7 +156,7 @@ Setter set_stage(std::optional<shader::Stage>& target) {
   for (const std::string_view name : shader::kStageNames) {
     choices.emplace_back(name, static_cast<shader::Stage>(choices.size()));
   }
-  return set_choice(target, std::move(choices));
+  return set_choice(target, choices);
 }
 
 }  // namespace
@@ -172,7 +172,7 @@ Command shader_occupancy_command() {
           "Examples:\n  framelens shader occupancy -c Hawaii --vgprs 68\n"
           "  framelens shader occupancy -c steamdeck --vgprs 40 --lds 16K --threads 256",
       .arguments =
-          {{"-c,--asic", "CHIP", "A code name, gfx number or product; may be repeated",
+          {{"-c,--chip,--asic", "CHIP", "A code name, gfx number or product; may be repeated",
             add_chip(options->chips), Argument::Count::kRepeated},
            {"--vgprs", "N", "VGPRs of a wave", set_count(demand.vgprs, 0, 264)},
            {"--sgprs", "N", "SGPRs of a wave, counting VCC's two", set_count(demand.sgprs, 0, 128)},

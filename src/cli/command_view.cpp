@@ -3,12 +3,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <climits>
 #include <csignal>
 #include <memory>
 #include <thread>
 
 #include "base/subprocess.h"
+#include "cli/capture_input.h"
 #include "cli/output.h"
 #include "cli/values.h"
 #include "serve/site.h"
@@ -79,10 +79,8 @@ int run_viewer(const ViewOptions& options) {
   try {
     const auto snapshot = library.current();
     if (!snapshot) _exit(failure(snapshot.error()));
-    for (const std::string& problem : (*snapshot)->capture().problems) {
-      if (!library.is_being_recorded(**snapshot))
-        say(fmt::format("warning: {}: {}", printable(options.site.path), problem));
-    }
+    if (!library.is_being_recorded(**snapshot))
+      warn_of_problems(options.site.path, (*snapshot)->capture());
   } catch (const std::bad_alloc&) {
     _exit(failure(Error{"out of memory: a capture takes about 15 bytes for each zone and call"}));
   }
@@ -94,34 +92,30 @@ int run_viewer(const ViewOptions& options) {
 Command view_command() {
   const auto options = std::make_shared<ViewOptions>();
   serve::Options& site = options->site;
-  return {
-      .name = "view",
-      .summary = "Open a capture in the browser",
-      .footer =
-          "The first line of stdout is the page's address. Ctrl-C ends the viewer.\n\n"
-          "Examples:\n  framelens view race.flens\n"
-          "  framelens view after.flens --against before.flens\n"
-          "  framelens view race.flens --no-open --port 8123 --source ~/game/src",
-      .arguments =
-          {
-              {"FILE", "FILE", "A capture, which may still be growing", set_text(site.path),
-               Argument::Count::kRequired},
-              {"--no-open", "", "Only print the address", set_flag(options->opens, false)},
-              {"--port", "N", "On 127.0.0.1; any free one by default",
-               set_integer(options->port, 0, 65'535)},
-              {"--against", "FILE", "An earlier capture to compare with",
-               set_text(site.before_path)},
-              {"--source", "DIR",
-               "Show source files from here, instead of the working folder; may be repeated",
-               add_folder(site.source_folders), Argument::Count::kRepeated},
-              {"--regions", "XML", "A Regions of Interest file; may be repeated",
-               add_text(site.region_files), Argument::Count::kRepeated},
-              {"--budget", "TIME", "Also take frames longer than this for hitches: 16.6ms or 60fps",
-               set_frame_time(site.request.budget_ns)},
-              {"--series", "N", "Whose frames, if sources lists several; 0 by default",
-               set_integer(site.request.series, 0, INT_MAX)},
-          },
-      .run = [options] { return run_viewer(*options); }};
+  return {.name = "view",
+          .summary = "Open a capture in the browser",
+          .footer =
+              "The first line of stdout is the page's address. Ctrl-C ends the viewer.\n\n"
+              "Examples:\n  framelens view race.flens\n"
+              "  framelens view after.flens --against before.flens\n"
+              "  framelens view race.flens --no-open --port 8123 --source ~/game/src",
+          .arguments =
+              {
+                  {"FILE", "FILE", "A capture, which may still be growing", set_text(site.path),
+                   Argument::Count::kRequired},
+                  {"--no-open", "", "Only print the address", set_flag(options->opens, false)},
+                  {"--port", "N", "On 127.0.0.1; any free one by default",
+                   set_integer(options->port, 0, 65'535)},
+                  {"--against", "FILE", "An earlier capture to compare with",
+                   set_text(site.before_path)},
+                  {"--source", "DIR",
+                   "Show source files from here, instead of the working folder; may be repeated",
+                   add_folder(site.source_folders), Argument::Count::kRepeated},
+                  regions_argument(site.region_files),
+                  budget_argument(site.request),
+                  series_argument(site.request),
+              },
+          .run = [options] { return run_viewer(*options); }};
 }
 
 }  // namespace framelens::cli

@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "base/text.h"
 #include "cli/command.h"
 
 namespace framelens::cli {
@@ -34,7 +37,19 @@ std::vector<Command> all_commands() {
 
       doctor_command(),
       validate_command(),
+      completion_command(),
+      man_command(),
   };
+}
+
+const Command* find_command(const std::vector<Command>& commands,
+                            const std::vector<std::string>& words) {
+  for (size_t count = std::min<size_t>(words.size(), 2); count > 0; --count) {
+    const auto found =
+        std::ranges::find(commands, join(std::span(words).first(count), " "), &Command::name);
+    if (found != commands.end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace framelens::cli

@@ -1,7 +1,6 @@
 #include "cli/frame_arguments.h"
 
-#include <climits>
-
+#include "cli/capture_input.h"
 #include "cli/values.h"
 
 namespace framelens::cli {
@@ -14,8 +13,7 @@ void add_frame_arguments(analysis::Request& request, std::vector<Argument>& argu
           {"--from", "S", "Only from S seconds after the start",
            set_seconds(request.from_ns, true)},
           {"--to", "S", "Only up to S seconds after the start", set_seconds(request.to_ns, false)},
-          {"--series", "N", "Whose frames, if sources lists several; 0 by default",
-           set_integer(request.series, 0, INT_MAX)},
+          series_argument(request),
       });
 }
 

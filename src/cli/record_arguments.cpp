@@ -69,6 +69,22 @@ void add_hook_arguments(record::HookOptions& hooks, std::vector<Argument>& argum
 
 }  // namespace
 
+std::vector<Argument> source_arguments(bool& wait_when_full, size_t& ring_bytes,
+                                       record::SampleOptions& sampling) {
+  return {
+      {"--on-full", "drop|wait", "What a thread does when its ring is full; drop by default",
+       set_choice(wait_when_full, {{"drop", false}, {"wait", true}})},
+      {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
+       set_bytes(ring_bytes, size_t{32} << 10, size_t{1} << 30)},
+      {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
+      {"--no-switches", "", "Record no context switches", set_flag(sampling.switches, false)},
+      {"--sample-rate", "HZ", "Samples a second of CPU time; 1000 by default",
+       set_integer(sampling.rate_hz, 1, 20'000)},
+      {"--debug-folder", "DIR", "Also look here for debug files; may be repeated",
+       add_folder(sampling.debug_folders), Argument::Count::kRepeated},
+  };
+}
+
 void add_record_arguments(record::Options& options, std::vector<Argument>& arguments) {
   record::SampleOptions& sampling = options.sampling;
   arguments.insert(
@@ -78,23 +94,15 @@ void add_record_arguments(record::Options& options, std::vector<Argument>& argum
            set_seconds(options.duration_ns, false)},
           {"--keep-running", "", "After --duration, wait for the game instead",
            set_flag(options.keep_running, true)},
-          {"--on-full", "drop|wait", "What a thread does when its ring is full; drop by default",
-           set_choice(options.wait_when_full, {{"drop", false}, {"wait", true}})},
-          {"--ring-size", "BYTES", "The most that each thread's ring holds; 16M by default",
-           set_bytes(options.ring_bytes, size_t{32} << 10, size_t{1} << 30)},
-          {"--no-samples", "", "Take no CPU samples", set_flag(sampling.samples, false)},
-          {"--no-switches", "", "Record no context switches", set_flag(sampling.switches, false)},
           {"--no-blocked-stacks", "", "Take no stacks of blocked threads",
            set_flag(sampling.waits, false)},
           {"--no-page-faults", "", "Take no samples of page faults",
            set_flag(sampling.faults, false)},
           {"--no-file-io", "", "Do not time reads and writes, which takes a preloaded library",
            set_flag(sampling.file_io, false)},
-          {"--sample-rate", "HZ", "Samples a second of CPU time; 1000 by default",
-           set_integer(sampling.rate_hz, 1, 20'000)},
-          {"--debug-folder", "DIR", "Also look here for debug files; may be repeated",
-           add_folder(sampling.debug_folders), Argument::Count::kRepeated},
       });
+  std::ranges::move(source_arguments(options.wait_when_full, options.ring_bytes, sampling),
+                    std::back_inserter(arguments));
   add_flight_arguments(options.flight, arguments);
   add_gpu_arguments(options, arguments);
   add_system_arguments(sampling, arguments);

@@ -6,6 +6,10 @@
 
 namespace framelens::cli {
 
+// Those that `session start` has too.
+std::vector<Argument> source_arguments(bool& wait_when_full, size_t& ring_bytes,
+                                       record::SampleOptions& sampling);
+
 // The options must outlive the arguments.
 void add_record_arguments(record::Options& options, std::vector<Argument>& arguments);
 

@@ -9,6 +9,15 @@
 
 namespace framelens::cli {
 
+Status Choice::operator()(const std::string& text) const {
+  const auto found = std::ranges::find(names, text);
+  if (found == names.end())
+    return fail("choose one of {}{}{}", join(names, ", "), other_remedy.empty() ? "" : ", or ",
+                other_remedy);
+  choose(found - names.begin());
+  return {};
+}
+
 Setter set_flag(bool& target, bool value) {
   return [&target, value](const std::string& /*unused*/) {
     target = value;

@@ -44,19 +44,20 @@ Setter set_integer(Target& target, int least, int most) {
   };
 }
 
+// A type of its own, so that the shell's completion can ask a Setter for its choices.
+struct Choice {
+  Status operator()(const std::string& text) const;
+
+  std::vector<std::string> names;
+  std::function<void(size_t index)> choose;
+  std::string_view other_remedy;
+};
+
 template <typename Target>
-Setter set_choice(Target& target, std::vector<std::pair<std::string, Target>> choices) {
-  return [&target, choices = std::move(choices)](const std::string& text) -> Status {
-    std::vector<std::string> names;
-    for (const auto& [name, value] : choices) {
-      if (name == text) {
-        target = value;
-        return {};
-      }
-      names.push_back(name);
-    }
-    return fail("choose one of {}", join(names, ", "));
-  };
+Setter set_choice(Target& target, const std::vector<std::pair<std::string, Target>>& choices) {
+  Choice choice{.choose = [&target, choices](size_t index) { target = choices[index].second; }};
+  for (const auto& [name, value] : choices) choice.names.push_back(name);
+  return choice;
 }
 
 }  // namespace framelens::cli

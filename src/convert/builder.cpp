@@ -25,8 +25,10 @@ void Builder::name_process(uint32_t pid, std::string_view name) {
   if (!name.empty()) process_names_[pid] = name;
 }
 
-void Builder::name_thread(ThreadId thread, std::string_view name) {
-  if (!name.empty()) thread_names_[thread] = name;
+void Builder::name_thread(ThreadId thread, std::string_view name, int64_t alive_ns) {
+  if (name.empty()) return;
+  auto& known = thread_names_.try_emplace(thread, name, alive_ns).first->second;
+  known = {std::string(name), std::min(known.second, alive_ns)};
 }
 
 void Builder::add_zone(ThreadId thread, std::string_view name, int64_t start_ns,
@@ -125,7 +127,7 @@ std::string Builder::describe() {
   return join(parts, ", ");
 }
 
-Result<Conversion> Builder::finish(const Input& input, std::string what) {
+Result<Conversion> Builder::finish(const Input& input, const std::string& what) {
   for (auto& [thread, zones] : zones_) write_zones(thread, zones);
   for (const capture::SiteTotalRow& total : site_totals_) add(total);
   std::ranges::stable_sort(samples_, {}, &capture::SampleRow::time_ns);
@@ -135,22 +137,30 @@ Result<Conversion> Builder::finish(const Input& input, std::string what) {
     return input.error("it holds nothing that can be imported" +
                        (notes_.empty() ? "" : ": " + printable(join(notes_, "; "))));
   }
-  // Views tell a thread that had none from one that was not watched.
-  using capture::source::kSamples;
-  if (!samples_.empty()) add(capture::SourceRow{kSamples, states_[kSamples]});
-  if (counts_[capture::ChunkType::kSwitch] > 0)
-    add(capture::SourceRow{capture::source::kSwitches, capture::SourceState::kOn});
+  // Views and merging tell a source that gave nothing from one that was not watched.
+  namespace source = capture::source;
+  using enum capture::ChunkType;
+  for (const auto& [type, name] : {std::pair(kFrame, source::kFrames),
+                                   {kSpans, source::kZones},
+                                   {kMark, source::kMarks},
+                                   {kCounter, source::kCounters},
+                                   {kGpuSpan, source::kGpu},
+                                   {kSample, source::kSamples},
+                                   {kSwitch, source::kSwitches},
+                                   {kEvent, source::kEvents}}) {
+    if (counts_[type] > 0) add(capture::SourceRow{name, states_[name]});
+  }
   for (const auto& [pid, name] : process_names_)
     add(capture::ProcessRow{time_.start_ns, pid, capture::ProcessEvent::kSeen, 0, name});
-  for (const auto& [thread, name] : thread_names_) {
-    add(capture::ThreadRow{time_.start_ns, thread.pid, thread.tid, capture::ThreadEvent::kGameName,
-                           name});
+  for (const auto& [thread, known] : thread_names_) {
+    add(capture::ThreadRow{std::clamp(known.second, time_.start_ns, time_.end_ns), thread.pid,
+                           thread.tid, capture::ThreadEvent::kGameName, known.first});
   }
   const bool shows_events = counts_[capture::ChunkType::kEvent] > 0 && samples_.empty();
-  return Conversion{{what.empty() ? counts : std::move(what), shows_events ? "events" : "summary",
-                     std::move(notes_)},
-                    time_.start_ns,
-                    time_.end_ns};
+  return Conversion{
+      {what.empty() ? counts : what, shows_events ? "events" : "summary", std::move(notes_)},
+      time_.start_ns,
+      time_.end_ns};
 }
 
 }  // namespace framelens::convert

@@ -44,7 +44,8 @@ class Builder {
 
   // The last name that is not empty stands.
   void name_process(uint32_t pid, std::string_view name);
-  void name_thread(ThreadId thread, std::string_view name);
+  // The thread counts as alive from the earliest time that is given, or else from the start.
+  void name_thread(ThreadId thread, std::string_view name, int64_t alive_ns = 0);
 
   // Zones may come in any order, and overlap. One nests only within its own family. Without an end
   // it is unfinished.
@@ -62,7 +63,7 @@ class Builder {
   void remark(std::string_view source, const std::string& text);
 
   // Fails if there was nothing to import. `what` replaces the counts of rows, if it is given.
-  Result<Conversion> finish(const Input& input, std::string what = {});
+  Result<Conversion> finish(const Input& input, const std::string& what = {});
 
  private:
   struct Zone {
@@ -77,7 +78,7 @@ class Builder {
   model::TimeRange time_{INT64_MAX, 0};
   std::map<capture::ChunkType, int64_t> counts_;
   std::map<uint32_t, std::string> process_names_;
-  std::map<ThreadId, std::string> thread_names_;
+  std::map<ThreadId, std::pair<std::string, int64_t>> thread_names_;  // With `alive_ns`.
   std::map<ThreadId, std::vector<Zone>> zones_;
   std::vector<capture::SiteTotalRow> site_totals_;
   uint32_t tracks_ = 0;

@@ -34,6 +34,7 @@ class ChromeTrace {
                                     std::to_string(profile.write(shift_ns, builder_))});
     }
     std::vector<std::string> kinds;
+    kinds.reserve(left_out_.size());
     for (const auto& [kind, count] : left_out_)
       kinds.push_back(fmt::format("{} {}", count_of(count, "event"), kind));
     if (!kinds.empty()) builder_.remark(capture::source::kZones, "left out " + join(kinds, ", "));
@@ -45,7 +46,7 @@ class ChromeTrace {
   struct Event {
     Kind kind{};
     ThreadId thread;
-    uint32_t family = 0;  // Asynchronous events of one id.
+    uint32_t family = 0;  // Asynchronous events of one id, or the frames of one compositor.
     const std::string* name = nullptr;
     int64_t time_ns = 0;
     int64_t duration_ns = 0;
@@ -115,6 +116,11 @@ class ChromeTrace {
                              : Kind::kInstant;
     // Chrome gives a zone that has not ended no duration, or -1.
     if (is("X")) event.duration_ns = nanoseconds_in(member_of(json, "dur")).value_or(-1);
+    if (event.kind == Kind::kInstant && *event.name == "DrawFrame") {
+      auto& windows = windows_[event.thread.pid];
+      event.family = windows.try_emplace(text_in(member_of(args, "layerTreeId")), windows.size())
+                         .first->second;
+    }
     if (is("beSF")) event.family = family_of(json, event.thread);
     events_.push_back(event);
   }
@@ -128,10 +134,15 @@ class ChromeTrace {
     const std::string name = id.empty() ? *event.name : fmt::format("{} {}", *event.name, id);
     event.kind = Kind::kCounter;
     for (const auto& [key, value] : args.items()) {
-      if (!value.is_number()) continue;
-      event.value = value.get<double>();
+      const TraceJson number =
+          value.is_string() ? TraceJson::parse(text_in(value), nullptr, false) : value;
+      if (!number.is_number() || !std::isfinite(number.get<double>())) {
+        ++left_out_["for a counter's value that is no number"];
+        continue;
+      }
+      event.value = number.get<double>();
       event.name = keep(key == "value" || key == name ? name : fmt::format("{} {}", name, key));
-      if (std::isfinite(event.value)) events_.push_back(event);
+      events_.push_back(event);
     }
   }
 
@@ -140,8 +151,8 @@ class ChromeTrace {
     if (event.kind == Kind::kCounter) {
       builder_.add(capture::CounterRow{event.time_ns, pid, *event.name, event.value});
     } else if (event.kind == Kind::kInstant && *event.name == "DrawFrame") {
-      builder_.add(capture::FrameRow{event.time_ns, pid, tid, capture::FrameOrigin::kImported, 0,
-                                     frames_[pid]++});
+      builder_.add(capture::FrameRow{event.time_ns, pid, tid, capture::FrameOrigin::kImported,
+                                     event.family, frames_[{pid, event.family}]++});
     } else if (event.kind == Kind::kInstant) {
       builder_.add(capture::MarkRow{event.time_ns, pid, tid, *event.name});
     } else if (event.kind == Kind::kWhole) {
@@ -179,7 +190,8 @@ class ChromeTrace {
   std::vector<Event> events_;
   std::vector<Begun> begun_;
   std::map<std::tuple<ThreadId, uint32_t, std::string_view>, std::vector<size_t>> open_;
-  std::map<uint32_t, uint64_t> frames_;
+  std::map<uint32_t, std::map<std::string, uint32_t>> windows_;  // By process and layer tree.
+  std::map<std::pair<uint32_t, uint32_t>, uint64_t> frames_;
   std::map<std::pair<uint32_t, std::string>, V8Profile> profiles_;
   std::map<std::string_view, int64_t> left_out_;
 };

@@ -34,13 +34,17 @@ size_t used_width(const CsvRecord& record) {
                           [](const std::string& field) { return field.empty(); });
 }
 
-// Of points and commas the last is the decimal sign, and any before it group thousands.
+// Of points and commas the last is the decimal sign, and any before it group thousands. So do
+// spaces, also the two kinds that do not break.
 std::string with_decimal_point(std::string_view text) {
   const size_t sign = text.find_last_of(".,");
   const bool is_decimal = sign != text.npos && text.find(text[sign]) == sign;
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {
-    if (text[i] != '.' && text[i] != ',') plain += text[i];
+    if (text[i] != '.' && text[i] != ',' && text[i] != ' ') plain += text[i];
+    for (const std::string_view space : {"\u00A0", "\u202F"}) {
+      if (plain.ends_with(space)) plain.resize(plain.size() - space.size());
+    }
     if (i == sign && is_decimal) plain += '.';
   }
   return plain;

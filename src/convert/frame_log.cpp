@@ -59,15 +59,17 @@ class SeriesWriter {
  private:
   void write_gpu_time(const LoggedSeries& series, int64_t time_ns, int64_t duration_ns) {
     if (queues_.emplace(series.pid, series.window).second) {
-      builder_.add(capture::GpuQueueRow{
-          .pid = series.pid, .queue = series.window, .device = "GPU", .calibrated = true});
+      builder_.add(capture::GpuQueueRow{.pid = series.pid,
+                                        .queue = series.window,
+                                        .device = series.gpu_name,
+                                        .calibrated = true});
       builder_.add(capture::GpuDriverRow{
           .pid = series.pid, .queue = series.window, .api = capture::GpuApi::kImported});
     }
     builder_.add(capture::GpuSubmitRow{time_ns, series.pid, series.pid, series.window, ++submits_});
     builder_.add(capture::GpuSpanRow{time_ns, static_cast<uint64_t>(duration_ns), series.pid,
                                      series.window, submits_, capture::GpuKind::kSubmit,
-                                     "GPU busy"});
+                                     series.gpu_name});
   }
 
   double clock_unit_ns_;

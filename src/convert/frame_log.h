@@ -16,6 +16,7 @@ struct LoggedFrame {
 struct LoggedSeries {
   uint32_t pid = 0;
   uint32_t window = 0;
+  std::string gpu_name;  // Of its GPU times.
   std::vector<LoggedFrame> frames;
 };
 

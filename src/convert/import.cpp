@@ -1,7 +1,6 @@
 #include "convert/import.h"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "capture/rows.h"
 #include "capture/writer.h"
@@ -27,6 +26,8 @@ Result<Importer> importer_for(const Input& input) {
   if (input.bytes().starts_with("PERFILE2")) {
     return input.error("it is perf's own file: import the output of 'perf script -F +pid'");
   }
+  if (input.bytes().starts_with("0.1% Min FPS"))
+    return input.error("it is MangoHud's summary: import the log beside it, without '_summary'");
   const std::string& chosen = input.options().format;
   std::vector<std::string> known;
   for (const Importer& importer : all_importers()) {
@@ -86,13 +87,7 @@ class ArchiveSearch {
 };
 
 Result<Input> open_input(const ImportOptions& options, std::vector<std::string>& notes) {
-  std::error_code unknown;
-  if (const uint64_t size = std::filesystem::file_size(options.input, unknown);
-      !unknown && size > kMostInputBytes) {
-    return fail("{} holds {}, and {} can be imported: record a shorter time",
-                printable(options.input), format_bytes(size), format_bytes(kMostInputBytes));
-  }
-  auto bytes = read_file(options.input);
+  auto bytes = read_file(options.input, kMostInputBytes);
   if (!bytes) return bytes.error();
   Input input(options, printable(options.input), std::move(*bytes));
   if (is_archive(input.bytes())) return ArchiveSearch().run(input, notes);
@@ -115,6 +110,9 @@ Result<Imported> import_file(const ImportOptions& options) {
   if (!importer) return importer.error();
   if (!options.manifests.empty() && importer->format.name != etl_importer().format.name)
     return input->error("it is no ETL file, so --manifest does not go with it");
+  if (!options.chip.empty() && !importer->format.name.starts_with("umr") &&
+      !importer->format.name.starts_with("rocprof"))
+    return input->error("it holds no wave samples, so --chip does not go with it");
   auto output = merge::Replacement::begin(options.output);
   if (!output) return output.error();
 

@@ -23,14 +23,17 @@ constexpr auto kHudCounters = std::to_array<LoggedCounter>({
 });
 constexpr uint32_t kHudPid = 1;  // The log names no process.
 
-// Some versions log microseconds, and others milliseconds. The rate tells which.
-Result<double> frame_time_unit_ns(const CsvRow& row) {
+// Some versions log microseconds, and others milliseconds. The rate tells which, also where a
+// spreadsheet has made "94,058" of some microseconds and "847" of others.
+Result<double> frame_time_unit_ns(const CsvRow& row, double last_unit_ns) {
   const auto rate = row.number("fps");
   if (!rate) return rate.error();
   const auto time = row.number("frametime");
   if (!time) return time.error();
   const double units_a_second = rate->value_or(0) * time->value_or(0);
-  if (units_a_second <= 0) return 0.0;
+  if (units_a_second <= 0 && last_unit_ns == 0 && time->value_or(0) > 0)
+    return row.error("fps is missing, so the unit of frametime is unknown: remove this row");
+  if (units_a_second <= 0) return last_unit_ns;
   return units_a_second > 30'000 ? 1e3 : 1e6;
 }
 
@@ -39,11 +42,9 @@ Result<Conversion> read_hud_log(const Input& input, capture::Batch& batch) {
   std::map<std::string_view, double> readings;  // 0 is what a missing sensor reads.
   double unit_ns = 0;
   const auto cut = read_csv_table(input, kHudHeadings, [&](const CsvRow& row) -> Status {
-    if (unit_ns == 0) {
-      const auto unit = frame_time_unit_ns(row);
-      if (!unit) return unit.error();
-      unit_ns = *unit;
-    }
+    const auto unit = frame_time_unit_ns(row, unit_ns);
+    if (!unit) return unit.error();
+    unit_ns = *unit;
     const auto duration_ns = read_duration(row, "frametime", unit_ns);
     if (!duration_ns) return duration_ns.error();
     const auto clock = row.number("elapsed");

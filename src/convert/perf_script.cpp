@@ -75,11 +75,13 @@ class PerfScript {
   Result<Conversion> read(const Input& input) {
     const std::vector<std::string_view> lines = split(input.text(), '\n');
     for (size_t i = 0; i < lines.size(); ++i) {
-      if (is_perf_comment(lines[i]) || trimmed(lines[i]).empty()) continue;
+      if (trimmed(lines[i]).empty()) continue;
       // A command's name is padded with spaces, so only a tab tells a frame at once.
       if (auto head = lines[i].starts_with('\t') ? std::nullopt : parse_perf_head(lines[i])) {
         end_sample();
         head_ = std::move(head);
+      } else if (is_perf_comment(lines[i])) {
+        continue;
       } else if (const auto frame = head_ ? parse_perf_frame(lines[i]) : std::nullopt) {
         frames_.push_back(*frame);
       } else if (unknown_lines_++ == 0) {
@@ -108,7 +110,7 @@ class PerfScript {
     if (const auto only = has_stack ? std::nullopt : parse_perf_frame(head.rest))
       frames_.push_back(*only);
     const ThreadId thread{head.pid.value_or(head.tid), head.tid};
-    builder_.name_thread(thread, head.command);
+    if (thread.tid != 0) builder_.name_thread(thread, head.command);
     Samples& samples = events_[head.event];
     samples.rows.push_back(
         {head.time_ns, thread.pid, thread.tid, head.cpu, stack_of_frames(),
@@ -163,6 +165,7 @@ class PerfScript {
       return std::pair(is_time(each.first), each.second.rows.size());
     });
     std::vector<std::string> left_out;
+    int64_t idle = 0;
     for (const auto& [event, samples] : events_) {
       // Each kind of core has its own event, as in cpu_atom/cycles/.
       const bool is_twin = event.starts_with("cpu_") && chosen.starts_with("cpu_") &&
@@ -171,8 +174,13 @@ class PerfScript {
         left_out.push_back(fmt::format("{} of {}", format_count(std::ssize(samples.rows)), event));
         continue;
       }
-      for (const capture::SampleRow& row : samples.rows) builder_.add_sample(row);
+      for (const capture::SampleRow& row : samples.rows) {
+        if (row.tid != 0) builder_.add_sample(row);
+        idle += row.tid == 0 ? 1 : 0;
+      }
     }
+    if (idle > 0)
+      builder_.remark(kSamples, fmt::format("left out {} of idle cores", count_of(idle, "sample")));
     if (is_clock(chosen) && most.periods > 0) {
       builder_.add(capture::InfoRow{
           capture::info::kSampleIntervalNs,

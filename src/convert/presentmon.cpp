@@ -82,7 +82,10 @@ class PresentLog {
     const auto [entry, is_new] =
         indexes_.try_emplace({*pid, std::string(row.text("swapchainaddress"))}, series_.size());
     if (is_new) {
-      series_.push_back({.pid = *pid, .window = windows_[*pid]++});
+      series_.push_back(
+          {.pid = *pid,
+           .window = windows_[*pid]++,
+           .gpu_name = fmt::format("GPU busy for {} ({})", row.text("application"), *pid)});
       builder_.name_process(*pid, row.text("application"));
       builder_.name_thread({*pid, *pid}, row.text("application"));
     }

@@ -151,7 +151,7 @@ Symbol ManifestSource::symbol(const XmlElement& element, std::string_view fallba
 }
 
 std::string ManifestSource::message(const XmlElement& element) {
-  constexpr std::string_view kOpening = "$(string.";
+  constexpr std::string_view kStringReference = "$(string.";
   const std::string_view reference = trimmed(element.value("message"));
   const int line = line_of(element, "message");
   if (reference.starts_with("$(mc.")) {
@@ -159,9 +159,10 @@ std::string ManifestSource::message(const XmlElement& element) {
          reference);
     return {};
   }
-  if (!reference.starts_with(kOpening) || !reference.ends_with(')')) return std::string(reference);
+  if (!reference.starts_with(kStringReference) || !reference.ends_with(')'))
+    return std::string(reference);
   const std::string_view id =
-      reference.substr(kOpening.size(), reference.size() - kOpening.size() - 1);
+      reference.substr(kStringReference.size(), reference.size() - kStringReference.size() - 1);
   const auto found = strings_.find(id);
   if (found != strings_.end()) return std::string(found->second);
   fail(line, "there is no string '{}': add it to the <stringTable>", id);

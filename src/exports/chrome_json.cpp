@@ -26,7 +26,7 @@ class ChromeSink final : public TraceSink {
     if (std::exchange(group_, &track.group) != &track.group) group_pid_ = kFirstSpareId + track.id;
     const model::Thread* thread = track.thread;
     const uint64_t pid = thread != nullptr ? thread->pid : group_pid_;
-    const uint64_t tid = track.is_threads_own ? thread->tid : kFirstSpareId + track.id;
+    const uint64_t tid = track.is_threads_own ? track.group.tid : kFirstSpareId + track.id;
     places_.push_back(fmt::format(R"("pid":{},"tid":{})", pid, tid));
     counter_name_ = json_text(track.name);
     if (named_pids_.insert(pid).second) {

@@ -72,6 +72,8 @@ Result<std::string> write_html_report(const Job& job, Output& output) {
            {"functions", "Hooked functions"},
            {"gpu", "GPU"},
            {"region-totals", "Regions"},
+           {"events", "Events"},
+           {"marks", "Marks"},
            {"counters", "Counters"},
            {"threads", "Threads"},
            {"sources", "What was recorded"}}) {

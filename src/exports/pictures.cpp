@@ -4,6 +4,7 @@
 
 #include "analysis/hitches/slow_frames.h"
 #include "analysis/table.h"
+#include "base/saturated.h"
 #include "base/text.h"
 #include "exports/writers.h"
 
@@ -36,8 +37,10 @@ struct FlameBox {
 std::vector<FlameBox> place_boxes(const StackTree& tree) {
   const std::vector<StackNode>& nodes = tree.nodes;
   std::vector<FlameBox> boxes(nodes.size());
-  for (size_t i = nodes.size(); i-- > 1;)
-    boxes[nodes[i].parent].weight += boxes[i].weight += tree.weight_of(nodes[i]);
+  for (size_t i = nodes.size(); i-- > 1;) {
+    add_saturated(boxes[i].weight, tree.weight_of(nodes[i]));
+    add_saturated(boxes[nodes[i].parent].weight, boxes[i].weight);
+  }
   std::vector<uint32_t> order(nodes.size() - 1);
   std::iota(order.begin(), order.end(), 1);
   std::ranges::sort(order, {},
@@ -45,7 +48,7 @@ std::vector<FlameBox> place_boxes(const StackTree& tree) {
   for (const uint32_t i : order) {
     FlameBox& parent = boxes[nodes[i].parent];
     boxes[i] = {parent.next, boxes[i].weight, parent.next, parent.depth + 1};
-    parent.next += boxes[i].weight;
+    add_saturated(parent.next, boxes[i].weight);
   }
   return boxes;
 }

@@ -17,6 +17,7 @@ class ProfileMessage {
     add_sample_type(is_sampled ? "samples" : "calls", "count");
     if (tree.has_times) add_sample_type(is_sampled ? "cpu" : "time", "nanoseconds");
     std::vector<uint64_t> locations;
+    locations.reserve(tree.nodes.size());
     for (const StackNode& node : tree.nodes)
       locations.push_back(locations.empty() || node.frame.is_thread ? 0 : location_of(node.frame));
     for (uint32_t index = 1; index < tree.nodes.size(); ++index) add_sample(tree, index, locations);

@@ -3,10 +3,15 @@
 #include "analysis/call_graph.h"
 #include "analysis/function_totals.h"
 #include "analysis/sample_counts.h"
+#include "base/saturated.h"
 #include "base/text.h"
+#include "timeline/groups.h"
 
 namespace framelens::exports {
 namespace {
+
+// The formats spell out each path, so their size grows with the square of the depth.
+constexpr uint32_t kMostExportedDepth = 5000;
 
 class StackMerger {
  public:
@@ -22,15 +27,24 @@ class StackMerger {
 
  private:
   uint32_t child(uint32_t parent, StackFrame frame) {
+    if (depths_[parent] == kMostExportedDepth) {
+      tree_.is_cut = true;
+      return parent;
+    }
     if (!with_lines_) frame = {.name = frame.name, .is_thread = frame.is_thread};
     const auto [entry, is_new] = children_.try_emplace({parent, frame}, tree_.nodes.size());
-    if (is_new) tree_.nodes.push_back({parent, frame});
+    if (is_new) {
+      tree_.nodes.push_back({parent, frame});
+      depths_.push_back(depths_[parent] + 1);
+    }
     return entry->second;
   }
 
-  uint32_t root_of(uint32_t thread) {
+  // Calls of the driver overlap the thread's own zones, so they stand apart.
+  uint32_t root_of(uint32_t thread, bool is_of_driver = false) {
     const std::string_view name = capture_.threads[thread].name;
-    return child(0, {.name = name.empty() ? "thread" : name, .is_thread = true});
+    return child(is_of_driver ? child(0, {.name = "[driver calls]", .is_thread = true}) : 0,
+                 {.name = name.empty() ? "thread" : name, .is_thread = !is_of_driver});
   }
 
   void add_samples() {
@@ -47,7 +61,7 @@ class StackMerger {
       uint32_t node = root_of(stack.thread);
       for (size_t i = frames.size(); i-- > 0;) node = child(node, frames[i]);
       tree_.nodes[node].count += stack.samples;
-      tree_.nodes[node].self_ns += stack.samples * interval_ns.value_or(0);
+      add_saturated(tree_.nodes[node].self_ns, stack.samples * interval_ns.value_or(0));
     }
   }
 
@@ -57,6 +71,7 @@ class StackMerger {
     for (const model::Track& track : capture_.tracks) {
       const analysis::Coverage time(selection_.ranges_of(track.thread));
       if (time.empty()) continue;
+      const bool is_of_driver = timeline::is_of_driver_calls(capture_, track);
       std::vector<std::pair<model::Span, uint32_t>> open;
       for_each_span(track, time.bounds(), [&](const model::Span& span, const model::Span* parent) {
         const auto is_parent = [&](const model::Span& other) {
@@ -65,7 +80,8 @@ class StackMerger {
                  other.time.end_ns == parent->time.end_ns;
         };
         while (!open.empty() && !is_parent(open.back().first)) open.pop_back();
-        const uint32_t above = open.empty() ? root_of(track.thread) : open.back().second;
+        const uint32_t above =
+            open.empty() ? root_of(track.thread, is_of_driver) : open.back().second;
         uint32_t& node = known[uint64_t{above} << 32 | span.site];
         const model::Site& site = capture_.sites[span.site];
         if (node == 0) node = child(above, {site.name, site.file, site.line});
@@ -73,8 +89,9 @@ class StackMerger {
         if (!span.finished) return;
         const int64_t part_ns = time.within_ns(span.time);
         tree_.nodes[node].count += part_ns > 0 || time.contains(span.time.start_ns) ? 1 : 0;
-        tree_.nodes[node].self_ns += part_ns;
-        if (parent != nullptr && parent->finished) tree_.nodes[above].self_ns -= part_ns;
+        add_saturated(tree_.nodes[node].self_ns, part_ns);
+        if (parent != nullptr && parent->finished)
+          add_saturated(tree_.nodes[above].self_ns, -part_ns);
       });
     }
   }
@@ -87,8 +104,8 @@ class StackMerger {
       nodes[i] = child(nodes[calls[i].parent], {function.name, function.scope_file});
       tree_.nodes[nodes[i]].count += calls[i].calls;
       if (function.timing != capture::Timing::kTimed) continue;
-      tree_.nodes[nodes[i]].self_ns +=
-          analysis::net_ns(calls[i].self_ns, calls[i].self_cost_ps / 1000);
+      add_saturated(tree_.nodes[nodes[i]].self_ns,
+                    analysis::net_ns(calls[i].self_ns, calls[i].self_cost_ps / 1000));
     }
   }
 
@@ -96,6 +113,7 @@ class StackMerger {
   const analysis::Selection& selection_;
   bool with_lines_;
   StackTree tree_;
+  std::vector<uint32_t> depths_{0};  // Of each node.
   std::map<std::pair<uint32_t, StackFrame>, uint32_t> children_;
 };
 
@@ -110,7 +128,8 @@ std::string StackTree::describe() const {
   for (const StackNode& node : nodes) count += node.count;
   return count_of(count, kind == Stacks::kSamples ? "sample"
                          : kind == Stacks::kZones ? "zone"
-                                                  : "call");
+                                                  : "call") +
+         (is_cut ? fmt::format(", cut at a depth of {},", format_count(kMostExportedDepth)) : "");
 }
 
 Result<StackTree> stack_tree(const Job& job, bool with_lines) {

@@ -31,6 +31,7 @@ struct StackTree {
 
   Stacks kind{};
   bool has_times = true;
+  bool is_cut = false;              // What lay too deep counts for the deepest frame that was kept.
   std::vector<StackNode> nodes{1};  // The root first. A parent's index is always the lower.
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/nester.h"
+#include "timeline/groups.h"
 #include "timeline/timeline.h"
 
 namespace framelens::exports {
@@ -37,6 +38,7 @@ class TraceWalk {
     const timeline::Timeline timeline(query_);
     for (const timeline::Group& group : timeline.groups()) {
       if (group.thread && !query_.selection.has_thread(*group.thread)) continue;
+      if (group.id == timeline::kCoresGroup && query_.request.thread) continue;
       has_own_track_ = false;
       for (const auto& track : group.tracks) {
         track->kind == Track::Kind::kCounter ? walk_values(group, *track)

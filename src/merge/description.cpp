@@ -43,6 +43,16 @@ void write_info(std::span<const Input> inputs, const Input& last, Batch& batch) 
   }
   set(info::kStartNs, first.moved(first.start_ns));
   if (!last.text(info::kOutcome).empty()) set(info::kOutcome, last.text(info::kOutcome));
+  // The result counts as imported only if every input is.
+  for (const Input& input : inputs) {
+    const auto is_import = [](std::string_view outcome) {
+      return outcome.starts_with(info::kImportedAs);
+    };
+    const auto outcome = facts.find(info::kOutcome);
+    if (outcome != facts.end() && is_import(outcome->second) &&
+        !is_import(input.text(info::kOutcome)))
+      outcome->second = input.text(info::kOutcome);
+  }
   if (sample_interval_of(inputs) > 0) set(info::kSampleIntervalNs, sample_interval_of(inputs));
   if (inputs.size() > 1) set(kMergedKey, inputs.size());
   for (const auto& [key, value] : facts) batch.add(InfoRow{key, value});

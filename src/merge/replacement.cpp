@@ -5,24 +5,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
 
 #include "base/text.h"
-#include "capture/format.h"
+#include "capture/magic.h"
 
 namespace framelens::merge {
-namespace {
-
-bool starts_as_capture(int fd) {
-  std::array<char, capture::kFileMagic.size()> start{};
-  return read(fd, start.data(), start.size()) > 0 &&
-         std::string_view(start.data(), start.size()) == capture::kFileMagic;
-}
-
-}  // namespace
 
 Result<Replacement> Replacement::begin(const std::string& path) {
   const auto cannot_write = [&] {
@@ -44,7 +34,7 @@ Result<Replacement> Replacement::begin(const std::string& path) {
       return fail("{} is being written. Stop that, or choose another file with -o.",
                   printable(path));
     }
-    if (old.st_size > 0 && !path.ends_with(".flens") && !starts_as_capture(output.lock_.get())) {
+    if (old.st_size > 0 && !path.ends_with(".flens") && !capture::starts_as_capture(path)) {
       return fail("{} exists and is not a capture. Remove it, or choose another file with -o.",
                   printable(path));
     }

@@ -26,6 +26,7 @@ struct Process {
   std::string_view name;
   std::optional<int64_t> start_ns;
   std::optional<int64_t> end_ns;
+  std::vector<int64_t> exec_ns;  // In order.
 };
 
 struct Switch {

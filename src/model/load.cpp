@@ -61,6 +61,7 @@ class Loader {
       std::string_view& name = capture_.processes[thread.pid].name;
       if (name.empty() && thread.pid == thread.tid) name = thread.name;
     }
+    for (auto& [pid, process] : capture_.processes) std::ranges::sort(process.exec_ns);
     sort_by_time(capture_.marks);
     sort_by_time(capture_.counters);
     sort_by_time(capture_.events.all);
@@ -132,6 +133,7 @@ class Loader {
     const bool hearsay = row.event == capture::ProcessEvent::kSeen && !process.name.empty();
     if (!row.name.empty() && !hearsay) process.name = keep(row.name);
     if (row.parent != 0) process.parent = row.parent;
+    if (row.event == capture::ProcessEvent::kExec) process.exec_ns.push_back(row.time_ns);
     if (row.event == capture::ProcessEvent::kExit) {
       process.end_ns = row.time_ns;
     } else if (row.event != capture::ProcessEvent::kSeen && !process.start_ns) {

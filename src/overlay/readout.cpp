@@ -19,7 +19,7 @@ std::string spell_pace(const Readout& readout) {
       silence_ns > std::max(kSecond, 2 * readout.pace->frame_ns))
     return status_line("fps", "no frame for " + format_duration(silence_ns));
   const Findings& findings = readout.findings;
-  const std::string rates = status_line(
+  std::string rates = status_line(
       "fps", fmt::format("{} FPS, {} ms, 1% low {} FPS", frame_rate(readout.pace->fps),
                          milliseconds(readout.pace->frame_ns), frame_rate(readout.pace->low_fps)));
   if (findings.limit.empty()) return rates;

@@ -109,9 +109,11 @@ std::vector<Caller> RemoteControl::receive() {
   for (UniqueFd& connection : std::exchange(silent_, {})) {
     std::array<char, 32> word{};
     const ssize_t size = recv(connection.get(), word.data(), word.size() - 1, MSG_DONTWAIT);
-    if (size < 0 && errno == EAGAIN && silent_.size() < kMostSilentCallers)
-      silent_.push_back(std::move(connection));
-    if (size <= 0) continue;
+    if (size <= 0) {
+      if (size < 0 && errno == EAGAIN && silent_.size() < kMostSilentCallers)
+        silent_.push_back(std::move(connection));
+      continue;
+    }
     const auto* const name = std::ranges::find(kActionNames, std::string_view(word.data()));
     Caller caller{std::move(connection), static_cast<Action>(name - kActionNames.begin())};
     if (name == kActionNames.end()) {

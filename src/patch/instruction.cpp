@@ -126,7 +126,7 @@ bool decode_leap(uint64_t word, uint64_t address, Instruction& out) {
   if (!is_long_branch && !is_short && first != 0xE8 && first != 0xE9) return false;
   if (is_long_branch) word >>= 8;
   out.address = address;
-  out.size = is_short ? 2 : 5 + int{is_long_branch};
+  out.size = is_short ? 2 : is_long_branch ? 6 : 5;
   out.flow = first < 0x80 ? Flow::kBranch : Flow::kJump;
   if (first == 0xE8) out.flow = Flow::kCall;
   out.condition = out.flow == Flow::kBranch ? word & 15 : 0;

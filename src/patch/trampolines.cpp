@@ -100,7 +100,7 @@ class Builder {
       put_distance(in.target);
     } else {
       put_copy(in, bytes);
-      out_.code[out_.code.size() - in.size + in.modrm_offset] ^= (2 ^ 4) << 3;  // FF /2 to FF /4
+      out_.code[out_.code.size() - in.size + in.modrm_offset] ^= 2 << 3 ^ 4 << 3;  // FF /2 to FF /4
     }
     put_number(in.end());
   }

@@ -20,7 +20,8 @@ class OutputFile {
   const std::string& path() const { return path_; }
   bool is_regular() const { return regular_; }
 
-  // Empties the file. An earlier capture under the default name is first renamed to NAME.old.
+  // Leaves only a header in the file. An earlier capture under the default name is first renamed to
+  // NAME.old.
   Result<UniqueFd> take();
 
  private:

@@ -1,17 +1,15 @@
 #include "record/status_line.h"
 
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/terminal.h"
 #include "base/text.h"
 
 namespace framelens::record {
 namespace {
-
-constexpr std::string_view kEraseLine = "\r\x1b[K";
 
 void write_to_stderr(std::string_view text) { (void)write_all(STDERR_FILENO, text); }
 
@@ -19,15 +17,6 @@ void write_to_stderr(std::string_view text) { (void)write_all(STDERR_FILENO, tex
 bool stderr_has_room() {
   pollfd wait{.fd = STDERR_FILENO, .events = POLLOUT};
   return poll(&wait, 1, 0) > 0;
-}
-
-// 0 when stderr is no terminal, or we are a background job on it.
-size_t terminal_width() {
-  winsize size{};
-  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0) return 0;
-  const pid_t foreground = tcgetpgrp(STDERR_FILENO);
-  if (foreground > 0 && foreground != getpgrp()) return 0;
-  return size.ws_col > 1 ? size.ws_col : 80;
 }
 
 }  // namespace

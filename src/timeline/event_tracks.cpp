@@ -86,11 +86,20 @@ Group regions_group(const analysis::Query& query) {
 
 void add_counters(const analysis::Query& query, Group& group) {
   const std::vector<std::string>& plots = query.request.events.plots;
-  for (analysis::CounterSeries& series : analysis::counter_series(query)) {
+  std::vector<analysis::CounterSeries> all = analysis::counter_series(query);
+  std::map<std::string_view, int> namesakes;
+  for (const analysis::CounterSeries& series : all) ++namesakes[series.name];
+  for (analysis::CounterSeries& series : all) {
+    std::string name = series.name;
+    if (const auto process = query.capture.processes.find(series.pid); namesakes[series.name] > 1) {
+      name += fmt::format(
+          " of {} ({})",
+          process != query.capture.processes.end() ? process->second.name : "process", series.pid);
+    }
     // The page shows the tracks of those plots only that it has asked for.
     const std::string plot = plots.empty() ? "" : fmt::format("plot={}/", plots[0]);
     group.add({.id = fmt::format("{}{}.{}", plot, series.pid, series.name),
-               .name = series.name,
+               .name = std::move(name),
                .kind = Track::Kind::kCounter,
                .points = std::move(series.points)});
   }

@@ -6,8 +6,12 @@
 
 namespace framelens::timeline {
 
+inline constexpr std::string_view kCoresGroup = "cores";
 inline constexpr std::string_view kRegionsGroup = "regions";
 inline constexpr std::string_view kCountersGroup = "counters";
+
+// The layers time the game's calls of the driver as zones, on tracks of their own.
+bool is_of_driver_calls(const model::Capture& capture, const model::Track& zones);
 
 std::string group_id(const model::Thread& thread);
 

@@ -48,14 +48,6 @@ Track state_track(const model::Capture& capture, const model::Thread& thread) {
   return track;
 }
 
-// The layers time the game's calls of the driver as zones, on tracks of their own.
-bool is_of_driver_calls(const model::Capture& capture, const model::Track& zones) {
-  if (zones.lanes.empty() || zones.lanes[0].size() == 0) return false;
-  const model::Site& site = capture.sites[zones.lanes[0][0].site];
-  return site.file.empty() && (site.name.starts_with("vk") || site.name.starts_with("gl") ||
-                               site.name.starts_with("egl"));
-}
-
 void add_zone_tracks(const model::Capture& capture, std::vector<Group>& groups) {
   const auto labels = std::make_shared<Labels>();
   for (const model::Site& site : capture.sites) labels->push_back({std::string(site.name)});
@@ -163,6 +155,13 @@ void add_mark_tracks(const model::Capture& capture, std::vector<Group>& groups) 
 
 }  // namespace
 
+bool is_of_driver_calls(const model::Capture& capture, const model::Track& zones) {
+  if (zones.lanes.empty() || zones.lanes[0].size() == 0) return false;
+  const model::Site& site = capture.sites[zones.lanes[0][0].site];
+  return site.file.empty() && (site.name.starts_with("vk") || site.name.starts_with("gl") ||
+                               site.name.starts_with("egl"));
+}
+
 std::string group_id(const model::Thread& thread) {
   return fmt::format("t{}.{}", thread.pid, thread.tid);
 }
@@ -181,7 +180,8 @@ std::vector<Group> thread_groups(const analysis::Query& query) {
                                     : std::to_string(thread.tid),
                       .tid = thread.tid,
                       .thread = static_cast<uint32_t>(groups.size())});
-    groups.back().add(state_track(capture, thread));
+    const bool was_watched = thread.tid != 0 && analysis::has_switches(capture);
+    if (was_watched || !thread.switches.empty()) groups.back().add(state_track(capture, thread));
   }
   add_mark_tracks(capture, groups);
   add_zone_tracks(capture, groups);
@@ -223,7 +223,9 @@ Group cores_group(const model::Capture& capture) {
     });
   }
   constexpr size_t kMostOpenCores = 8;
-  Group group{.id = "cores", .name = "Cores", .starts_open = runs.size() <= kMostOpenCores};
+  Group group{.id = std::string(kCoresGroup),
+              .name = "Cores",
+              .starts_open = runs.size() <= kMostOpenCores};
   for (auto& [cpu, spans] : runs) {
     Track track{.id = std::to_string(cpu),
                 .name = fmt::format("Core {}", cpu),

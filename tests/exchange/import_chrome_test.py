@@ -8,6 +8,7 @@ from decimal import Decimal
 
 import support
 from exchange.import_support import TestCase, durations
+from support import FRAMELENS, Capture, run
 
 
 def event(phase, name, time, **more):
@@ -25,15 +26,30 @@ class ChromeTrace(TestCase):
             event("X", "across", 8, dur=4), event("B", "open", 20), event("E", "", 1, tid=3),
             event("b", "load", 0, id="0x1"), event("b", "load", 1, id="0x2"), event("e", "load", 4, id="0x2"),
             event("e", "load", 30, id="0x1", tid=3),
-            event("i", "boom", 5), event("C", "memory", 6, args={"heap": 7, "note": "x"}), event("s", "flow", 1),
+            event("i", "boom", 5), event("C", "memory", 6, args={"heap": 7, "note": "x", "stack": "2.5"}), event("s", "flow", 1),
             *(event("I", "DrawFrame", time) for time in (0, 16, 40)),
             event("M", "thread_name", 0, args={"name": "main"})]}))
         self.assertEqual(totals(capture), {"outer": (1, 20_000, 17_000), "inner }": (1, 3000, 3000), "open": (0, None, None),
                                            "across": (1, 4000, 4000), "load": (2, 33_000, 33_000)})
         self.assertEqual([(row["time_ns"], row["thread"], row["text"]) for row in capture.rows("marks")], [(15_000, "main", "boom")])
-        self.assertEqual([(row["name"], row["value"]) for row in capture.rows("counter-values")], [("memory heap", 7)])
+        self.assertEqual([(row["name"], row["value"]) for row in capture.rows("counter-values")], [("memory heap", 7), ("memory stack", 2.5)])
         self.assertEqual(durations(capture), [16_000, 24_000])
-        self.assertIn("1 event for an end without a begin, 1 event of flows", capture.recording.stderr)
+        self.assertIn("1 event for a counter's value that is no number, 1 event for an end without a begin, 1 event of flows", capture.recording.stderr)
+
+    def test_each_compositor_has_its_own_frames(self):
+        capture = self.imported(json.dumps([event("I", "DrawFrame", 16 * frame + tree, args={"layerTreeId": tree})
+                                            for frame in range(3) for tree in (1, 2)]))
+        self.assertEqual([durations(capture, "--series", series) for series in (0, 1)], [[16_000] * 2] * 2)
+
+    def test_nothing_is_made_up_or_denied_later(self):
+        self.imported(json.dumps([event("X", "a", 0, dur=5), *(event("C", "load", 1, pid=pid, args={"value": pid}) for pid in (1, 2))]))
+        exported = json.loads(run(FRAMELENS, "export", self.path, "--format", "chrome-json", "-o", "-").stdout)["traceEvents"]
+        self.assertEqual([each["name"] for each in exported if each["ph"] == "X"], ["a"])
+        self.assertEqual(len({each["name"] for each in exported if each["ph"] == "C"}), 2)
+        run(FRAMELENS, "record", "-o", self.folder / "own.flens", "--", "true")
+        run(FRAMELENS, "merge", "--shift", self.folder / "own.flens", self.path, "-o", self.path)
+        self.assertNotIn("none were recorded", Capture(self.path).sources()["zones"]["detail"] or "")
+        self.assertNotIn("imported as", Capture(self.path).summary())
 
     def test_any_overlap_keeps_every_duration(self):
         dice = random.Random(1)

@@ -95,6 +95,14 @@ class MangoHud(TestCase):
                 self.assertEqual([(row["name"], row["value"]) for row in capture.rows("counter-values")],
                                  [("CPU load (%)", 40), ("CPU load (%)", 41)])
 
+    def test_grouped_thousands(self):
+        for sign in (",", ".", " ", "\u00a0"):
+            self.assertEqual(durations(self.imported(f"fps;frametime\n10.6317;94{sign}058\n1180.64;847\n")), [94_058_000, 847_000])
+
+    def test_the_summary_and_a_log_of_unknown_unit_are_refused(self):
+        self.assertIn("the log beside it", self.refused("0.1% Min FPS,1% Min FPS,Average FPS\n10.6,167.4,726.9"))
+        self.assertIn("input:2: fps is missing", self.refused("fps,frametime\n,16\n60,16\n"))
+
     def test_a_log_of_some_frames_says_so(self):
         self.assertIn("log_interval=0", self.imported(mangohud(interval_ns=200_000_000)).summary())
 

@@ -62,11 +62,17 @@ class PerfScript(TestCase):
             self.assertGreater(len(named), 3)
             self.assertEqual({name: found[name] for name in named}, named)
 
+    def test_a_thread_that_looks_like_a_comment_and_an_idle_core(self):
+        capture = self.imported("".join(f"{thread} 5.00{time}: cpu-clock:\n\t10 {function} (/game)\n\n" for time, (thread, function)
+                                        in enumerate([("main 1/1", "update"), ("#1 worker 1/2", "job"), ("swapper 0/0", "idle")])))
+        self.assertEqual({row["function"]: row["total_samples"] for row in capture.rows("samples")}, {"update": 1, "job": 1})
+        self.assertIn("left out 1 sample of idle cores", capture.recording.stderr)
+
     def test_a_real_file(self):
         path = self.real("traces/forks.perf-script.txt")
         leaves = re.findall(r"cpu-clock: \n\t +\w+ (\S+)", path.read_text())
         found = self_samples(self.imported(path))
-        self.assertEqual(found.total(), path.read_text().count(" cpu-clock: "))
+        self.assertEqual(found.total(), path.read_text().count(" cpu-clock: ") - path.read_text().count("swapper "))
         self.assertEqual(found["gamma"], leaves.count("_Z5gammav"))
 
 

@@ -57,7 +57,7 @@ template <typename Info>
 Info* loader_info(const void* chain, VkStructureType type, VkLayerFunction function) {
   auto* info = static_cast<Info*>(const_cast<void*>(chain));
   while (info->sType != type || info->function != function)
-    info = static_cast<Info*>(const_cast<void*>(info->pNext));
+    info = const_cast<Info*>(static_cast<const Info*>(info->pNext));
   return info;
 }
 

@@ -56,9 +56,11 @@ class AllState {
 
   void compare(const Values& before) {
     const Values after = read();
-    for (size_t i = 0; i < names_.size(); ++i)
-      expect(std::memcmp(&before[i], &after[i], sizeof(after[i])) == 0, "the swap changed",
-             names_[i]);  // NOLINT(bugprone-suspicious-memory-comparison): some are NaN.
+    for (size_t i = 0; i < names_.size(); ++i) {
+      // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): some are NaN.
+      const bool is_same = std::memcmp(&before[i], &after[i], sizeof(after[i])) == 0;
+      expect(is_same, "the swap changed", names_[i]);
+    }
   }
 
  private:

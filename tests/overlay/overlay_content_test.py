@@ -56,7 +56,8 @@ class Content(overlay.TestCase):
         game.tell("load", 25)
         status_when(game.recorder, lambda status: status["bound"][0].startswith("CPU-bound: "), "the load")
         sources = Capture(game.act("save").stdout.strip()).sources()
-        self.assertEqual([sources[name]["state"] for name in ("samples", "context-switches", "gpu")], ["off", "off", "ok"])
+        self.assertEqual([sources[name]["state"] for name in ("samples", "context-switches")], ["off", "off"])
+        self.assertGreater(sources["gpu"]["records"], 20)
         self.assertIn("the overlay's panels", sources["samples"]["detail"])
 
     def test_a_fast_launcher_beside_the_game_keeps_its_own_numbers(self):

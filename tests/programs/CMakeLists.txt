@@ -5,6 +5,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/programs)
 # The tests expect these programs' functions inlined and named alike in every preset.
 add_compile_options(-O2 -g -fomit-frame-pointer)
 add_compile_definitions(_GNU_SOURCE)
+
+foreach(kind 32 static)
+  add_executable(alien_${kind} alien.c)
+  target_link_options(alien_${kind} PRIVATE -nostdlib LINKER:--entry=start)
+endforeach()
+target_compile_options(alien_32 PRIVATE -m32 -fPIE)
+target_link_options(alien_32 PRIVATE -m32 -pie)
+target_link_options(alien_static PRIVATE -static)
+
 link_libraries(framelens::framelens Threads::Threads ${CMAKE_DL_LIBS})
 
 foreach(name big_buffer close_descriptors count_signals deep_zones die flood forks frames hot_loop jit

@@ -96,8 +96,9 @@ bool Kernel::take_thread(const Record& record, capture::ByteReader& in) {
   if (thread.tid == 0) return true;
   // Windows 10 has added the name at the end.
   if (opcode != kThreadNamed) in.take(7 * pointer_bytes_ + 8);
-  if (!in.failed()) builder_.name_thread(thread, take_wide_text(in));
-  processes_[thread.tid][opcode == kAliveAtStart ? 0 : record.time_ns] = thread.pid;
+  const int64_t alive_ns = opcode == kAliveAtStart ? 0 : record.time_ns;
+  if (!in.failed()) builder_.name_thread(thread, take_wide_text(in), alive_ns);
+  processes_[thread.tid][alive_ns] = thread.pid;
   if (opcode == kStarted || opcode == kEnded) {
     using enum capture::ThreadEvent;
     builder_.add(capture::ThreadRow{record.time_ns, thread.pid, thread.tid,
@@ -181,8 +182,8 @@ uint32_t Kernel::process_of(uint32_t tid, int64_t time_ns) const {
 
 uint32_t Kernel::location_of(uint32_t pid, int64_t time_ns, uint64_t address) {
   const uint32_t owner = is_kernels(address) ? 0 : pid;
-  auto below = images_.upper_bound({owner, address});
-  if (below != images_.begin() && (--below)->first.first == owner) {
+  const auto below = std::make_reverse_iterator(images_.upper_bound({owner, address}));
+  if (below != images_.rend() && below->first.first == owner) {
     const Image& image = value_at(below->second, time_ns);
     const uint64_t offset = address - below->first.second;
     if (offset < image.size) return builder_.location(image.module, offset);

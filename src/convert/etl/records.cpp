@@ -177,7 +177,8 @@ Result<std::string> LogFile::for_each_record(
     std::string_view body = rest.substr(kBufferHeaderBytes, size - kBufferHeaderBytes);
     bool is_whole = used >= kBufferHeaderBytes && used <= kMostBufferBytes;
     if (is_whole && (flags & kCompressed) != 0) {
-      if ((unpacked += used) > most_unpacked_bytes(bytes.size())) {
+      unpacked += used;
+      if (unpacked > most_unpacked_bytes(bytes.size())) {
         return input_->error(fmt::format("it unpacks to more than {}: record a shorter time",
                                          format_bytes(most_unpacked_bytes(bytes.size()))));
       }

@@ -71,6 +71,7 @@ struct Driver {
 
   // What the overlay needs.
   struct Blit {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name being declared.
 #define FRAMELENS_GL_DECLARE(name) decltype(&gl##name) name = nullptr;
     FRAMELENS_GL_BLIT_FUNCTIONS(FRAMELENS_GL_DECLARE)
     decltype(&glDrawBuffer) DrawBuffer = nullptr;

@@ -80,6 +80,18 @@ FramelensMilestones* create(const FramelensMilestoneOptions* options, const char
 }
 
 }  // namespace
+
+#ifdef FRAMELENS_WITHOUT_GL
+Problem open_gl(FramelensGlLoader, const Settings&, std::unique_ptr<Device>&) {
+  return Problem::kBuiltWithoutApi;
+}
+#endif
+#ifdef FRAMELENS_WITHOUT_VULKAN
+Problem open_vulkan(const FramelensVulkanQueue&, const Settings&, std::unique_ptr<Device>&) {
+  return Problem::kBuiltWithoutApi;
+}
+#endif
+
 }  // namespace framelens::markers
 
 using namespace framelens::markers;

@@ -42,6 +42,9 @@ constexpr std::array<Sentence, static_cast<size_t>(Problem::kCount)> kSentences{
     {Problem::kOutOfMemory,
      "There are no milestones, because there was no memory for their queries. Lower max_milestones "
      "or max_frames."},
+    {Problem::kBuiltWithoutApi,
+     "There are no milestones, because the SDK was built without this API's headers. Install those "
+     "of Vulkan or OpenGL, and build it again."},
     {Problem::kNoCommands,
      "A call for Vulkan milestones was ignored, because its command buffer was null. Pass the one "
      "that is being recorded."},

@@ -17,6 +17,7 @@ enum class Problem : uint8_t {
   kNoTimestamps,
   kNoOcclusionQueries,
   kOutOfMemory,
+  kBuiltWithoutApi,
   // Of the game's calls.
   kNoCommands,
   kBadPlace,

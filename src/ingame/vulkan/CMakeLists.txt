@@ -10,8 +10,7 @@ add_library(framelens_vulkan MODULE
 framelens_compile_in_batches(framelens_vulkan)
 framelens_publish_headers(framelens_vulkan PRIVATE)
 framelens_injected_library(framelens_vulkan ${CMAKE_CURRENT_SOURCE_DIR}/layer.map)
-target_link_libraries(framelens_vulkan PRIVATE
-  framelens_runtime framelens_gpu framelens_gpu_overlay Vulkan::Headers)
+target_link_libraries(framelens_vulkan PRIVATE framelens_runtime framelens_gpu framelens_gpu_overlay)
 target_compile_definitions(framelens_vulkan PRIVATE VK_NO_PROTOTYPES)
 set_target_properties(framelens_vulkan PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/framelens)
@@ -24,7 +23,7 @@ configure_file(framelens.json ${PROJECT_BINARY_DIR}/${manifest_folder}/framelens
 install(TARGETS framelens_vulkan LIBRARY DESTINATION lib/framelens)
 install(FILES framelens.json DESTINATION ${manifest_folder})
 
-framelens_unit_tests(vulkan SOURCES group_size_test.cpp group_size.cpp USES Vulkan::Headers)
+framelens_unit_tests(vulkan SOURCES group_size_test.cpp group_size.cpp)
 if(TARGET vulkan_test)
   framelens_publish_headers(vulkan_test PRIVATE)
 endif()

@@ -15,7 +15,7 @@
 namespace framelens::shader {
 namespace {
 
-constexpr off_t kMostBytes = off_t{64} << 20;
+constexpr uint64_t kMostBytes = uint64_t{64} << 20;
 
 bool is_kind(const std::string& path, mode_t kind) {
   struct stat status{};
@@ -67,14 +67,7 @@ std::string Inputs::find(const std::string& path) {
 }
 
 Result<std::string> Inputs::read(const std::string& sought, const std::string& found) {
-  struct stat status{};
-  const bool too_large = stat(found.c_str(), &status) == 0 && status.st_size > kMostBytes;
-  auto bytes = too_large
-                   ? fail(
-                         "{} holds {}, and a shader may hold {}: check that it is the "
-                         "right file",
-                         printable(found), format_bytes(status.st_size), format_bytes(kMostBytes))
-                   : read_file(found);
+  auto bytes = read_file(found, kMostBytes);
   had_read_error_ = had_read_error_ || !bytes;
   if (bytes) note({sought, found, hash_of(*bytes)});
   return bytes;
@@ -96,7 +89,7 @@ Result<std::string> text_of(const std::string& path, std::string_view bytes) {
 bool is_current(const SourceInput& input) {
   if (find_as_windows(input.sought) != input.found) return false;
   if (input.found.empty()) return true;
-  const auto bytes = read_file(input.found);
+  const auto bytes = read_file(input.found, kMostBytes);
   return bytes && hash_of(*bytes) == input.content_hash;
 }
 
