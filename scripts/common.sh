@@ -18,7 +18,7 @@ PACKAGING_PACKAGES=(dpkg-dev patchelf)
 TEST_PACKAGES=(
   "${PACKAGING_PACKAGES[@]}" git man-db zsh fish
   libgtest-dev libgmock-dev binutils clang-19 lld dwz linux-perf python3.11-dbg libunwind8
-  libunwind-19 luajit libopengl0 llvm-19 graphviz
+  libunwind-19 luajit libopengl-dev llvm-19 graphviz
   vulkan-tools vulkan-validationlayers ffmpeg mpv vkd3d-demos glmark2-x11 glmark2-es2-x11
   chromium fonts-inter xdotool x11-apps protobuf-compiler golang-github-google-pprof-dev
 )
