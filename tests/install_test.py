@@ -42,7 +42,8 @@ class Install(support.TestCase):
     def test_pkg_config_and_an_ordinary_user(self):
         game = self.build_with_pkg_config()
         sampled = self.ordinary_user_can_sample()
-        for locked_bytes in (8 << 20, 0):
+        # Without a limit of its own, it needs the user's allowance, which other tests may be using.
+        for locked_bytes in (8 << 20, 0) if os.geteuid() == 0 else (8 << 20,):
             self.as_ordinary_user(self.framelens, "record", "-o", self.path, "--", game, "busy",
                                   locked_bytes=locked_bytes)
             capture = Capture(self.path)

@@ -49,7 +49,7 @@ class PerfScript(TestCase):
     def test_it_agrees_with_perf_report(self):
         data = self.folder / "perf.data"
         for flags in (["-g"], []):
-            run("perf", "record", "-N", "-e", "cpu-clock:u", *flags, "-o", data, "--", "python3.11-dbg", "-c",
+            run("perf", "record", "-N", "-e", "cpu-clock:u", "--user-callchains", *flags, "-o", data, "--", "python3.11-dbg", "-c",
                 "sum(len(str(n)) for n in range(400000))")
             report = run("perf", "report", "-i", data, "--stdio", "--no-children", "--no-inline", "-g", "none",
                          "-F", "sample,sym").stdout

@@ -70,7 +70,7 @@ class Bystanding(support.TestCase):
             signal.raise_signal(signal.SIGRTMIN)
         codes = {subprocess.call(["sh", "-c", "i=0; while [ $i -lt 9000 ]; do i=$((i+1)); done; exit 7"]) for _ in range(20)}
         waiter.join()
-        print(len(seen), codes)
+        print(len(seen), codes, flush=True)
         os._exit(3)"""
 
     def test_stopping_threads_changes_no_call_signal_or_status(self):
