@@ -12,7 +12,7 @@ BUILD_PACKAGES=(
 )
 RUN_PACKAGES=(
   mesa-vulkan-drivers libgl1-mesa-dri libglx-mesa0 libegl-mesa0 xvfb glslang-tools spirv-tools
-  fonts-dejavu-core
+  fonts-dejavu-core xauth
 )
 PACKAGING_PACKAGES=(dpkg-dev patchelf)
 TEST_PACKAGES=(
